@@ -41,43 +41,47 @@ type gateError struct{ error }
 
 func usageErrorf(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
+func init() { cobra.EnableCommandSorting = false } // they stand in the order of need
+
 func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "hpcq",
 		Short: "Ask which call paths cost what, on CPU and GPU",
 		Long: `hpcq turns what a profiler wrote into a database keyed by calling context, in
 which GPU work hangs below the CPU call path that issued it. Wherever a command
-takes a database, the profiler's own files work too.`,
+takes a database, the profiler's own files work too.
+
+The exit status is 0 when done, 1 on failure, 2 for wrong usage, and 3 when a
+gate is not met.`,
 		Example: `  hpcq ingest ./measurements -o run.hpcq
-  hpcq report run.hpcq --view hot-path
+  hpcq tui run.hpcq
   hpcq sql run.hpcq "FROM kernels ORDER BY total_ns DESC LIMIT 5"`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
 	a.limits.addFlags(root)
-	root.AddCommand(
-		a.ingestCommand(),
-		a.mergeCommand(),
-		a.recordCommand(),
-		a.summaryCommand(),
-		a.adviseCommand(),
-		a.kernelCommand(),
-		a.reportCommand(),
-		a.diffCommand(),
-		a.tuneCommand(),
-		a.timelineCommand(),
-		a.tuiCommand(),
-		a.exportCommand(),
-		a.analyzeCommand(),
-		a.predictCommand(),
-		a.checkCommand(),
-		a.cacheCommand(),
-		a.sqlCommand(),
-		a.schemaCommand(),
-	)
+	addVersionFlag(root)
+	addGroup(root, "Start here:", a.ingestCommand(), a.sqlCommand(), a.tuiCommand())
+	addGroup(root, "See where the time went:", a.summaryCommand(), a.reportCommand(), a.timelineCommand(), a.exportCommand())
+	addGroup(root, "Find what to change:", a.adviseCommand(), a.analyzeCommand(), a.kernelCommand())
+	addGroup(root, "Compare and choose:", a.diffCommand(), a.tuneCommand(), a.predictCommand())
+	addGroup(root, "Make and keep databases:", a.recordCommand(), a.mergeCommand(), a.checkCommand(), a.cacheCommand())
+	about := addGroup(root, "Learn and set up:", a.schemaCommand(), a.versionCommand(), a.manCommand())
+	root.SetHelpCommandGroupID(about)
+	root.SetCompletionCommandGroupID(about)
 	a.steps.addTo(root)
 	a.reading.addTo(root)
 	return root
+}
+
+// addGroup adds commands that the help lists under one title, and returns the group's id.
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) string {
+	root.AddGroup(&cobra.Group{ID: title, Title: title})
+	for _, command := range commands {
+		command.GroupID = title
+	}
+	root.AddCommand(commands...)
+	return title
 }
 
 // run carries out one command line and returns its exit status.
