@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/hpcq/hpcq/internal/heappace"
 )
 
 type bench struct{ hpcq, shared, work string }
@@ -52,6 +54,7 @@ func main() {
 	export := flag.String(scanFlag, "", "only scan this Nsight Systems export")
 	flag.Parse()
 	log.SetFlags(0)
+	heappace.Start() // as in hpcq, whose views run in this process
 	var err error
 	switch {
 	case *peerInput != "":
