@@ -21,9 +21,7 @@ type Lane struct {
 	stream bool
 	lookup func(id uint32) Target
 
-	lastID  uint32
-	target  Target // of lastID
-	primed  bool
+	known   *contextCache
 	records []trace.Record
 	running Target // the stream's operation that has not ended; idle if none
 	started int64
@@ -37,7 +35,7 @@ const laneBatch = 2048
 // Start begins a trace. lookup gives meaning to the ids in its records.
 // One Lane may serve many traces in turn.
 func (l *Lane) Start(out *sink.Sink, stream bool, lookup func(id uint32) Target) {
-	*l = Lane{out: out, stream: stream, lookup: lookup, records: l.records[:0], running: Target{Ctx: trace.Idle}}
+	*l = Lane{out: out, stream: stream, lookup: lookup, known: l.known.emptied(), records: l.records[:0], running: Target{Ctx: trace.Idle}}
 }
 
 // Add takes the next record in the order of the file.
@@ -46,32 +44,35 @@ func (l *Lane) Add(time uint64, id uint32) {
 		l.bad++
 		return
 	}
-	if id != l.lastID || !l.primed {
-		l.aim(id)
-	}
 	now := int64(time)
 	l.Latest = max(l.Latest, now)
 	if l.stream {
 		// A stream's records come in pairs, start and end, and whole pairs
 		// can be out of order. So pair them first and let the sink sort.
 		l.endOperation(now)
-		l.running, l.started = l.target, now
+		l.running, l.started = l.aim(id), now
 		return
 	}
-	l.records = append(l.records, trace.Record{Time: now, Ctx: l.target.Ctx})
+	ctx, ok := l.known.get(id)
+	if !ok {
+		ctx = l.aim(id).Ctx
+	}
+	l.records = append(l.records, trace.Record{Time: now, Ctx: ctx})
 	if len(l.records) == laneBatch {
 		l.out.Samples(l.records)
 		l.records = l.records[:0]
 	}
 }
 
-func (l *Lane) aim(id uint32) {
-	l.lastID, l.target, l.primed = id, l.lookup(id), true
-	if l.target.Ctx == cct.Root {
-		l.target.Ctx = l.out.Frame(cct.Root, cct.Placeholder(cct.Unknown))
-		l.primed = false // so that each such record is counted
+func (l *Lane) aim(id uint32) Target {
+	target := l.lookup(id)
+	if target.Ctx == cct.Root { // not cached, so that each such record is counted
+		target.Ctx = l.out.Frame(cct.Root, cct.Placeholder(cct.Unknown))
 		l.bad++
+	} else if !l.stream {
+		l.known.put(id, target.Ctx)
 	}
+	return target
 }
 
 func (l *Lane) endOperation(now int64) {
