@@ -28,6 +28,11 @@ func CountRules(notChecked []schemas.UncheckedRule) int {
 	return len(Rules) + len(stalls.Optimisers)
 }
 
+// Excuses reports whether a run with this unchecked rule could not have had the finding.
+func Excuses(unchecked schemas.UncheckedRule, f schemas.Finding) bool {
+	return unchecked.Rule == f.Rule || unchecked.Rule == insideKernels && f.Speedup.Valid
+}
+
 // sampledKernels turns the advice on kernels into findings. They come after all rules, and share the time that those leave.
 type sampledKernels struct {
 	all       []*sampledKernel

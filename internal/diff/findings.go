@@ -7,6 +7,7 @@ import (
 
 	"github.com/hpcq/hpcq/cct"
 	"github.com/hpcq/hpcq/internal/activity"
+	"github.com/hpcq/hpcq/internal/advise"
 	"github.com/hpcq/hpcq/query"
 	"github.com/hpcq/hpcq/schemas"
 )
@@ -73,7 +74,7 @@ func (c *Comparison) advise(ctx context.Context, r *run) (a advice, err error) {
 func (a advice) without(other advice) []schemas.Finding {
 	only := []schemas.Finding{}
 	for i, f := range a.findings {
-		isUnchecked := slices.ContainsFunc(other.unchecked, func(u schemas.UncheckedRule) bool { return u.Rule == f.Rule })
+		isUnchecked := slices.ContainsFunc(other.unchecked, func(u schemas.UncheckedRule) bool { return advise.Excuses(u, f) })
 		if !isUnchecked && !slices.Contains(other.keys, a.keys[i]) {
 			only = append(only, f)
 		}
