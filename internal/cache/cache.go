@@ -35,10 +35,11 @@ type Cache struct {
 
 // Entry is one cached database.
 type Entry struct {
-	Input string    `json:"input"`
-	Dir   string    `json:"database"`
-	Bytes int64     `json:"bytes"`
-	Used  time.Time `json:"used"`
+	Input  string    `json:"input"`
+	Dir    string    `json:"database"`
+	Bytes  int64     `json:"bytes"`
+	Used   time.Time `json:"-"`
+	UsedNS int64     `json:"used_ns"`
 }
 
 // Default returns the cache that HPCQ_CACHE and HPCQ_CACHE_LIMIT ask for, else the user's.
@@ -125,7 +126,7 @@ func (c *Cache) Entries() ([]Entry, error) {
 			}
 			if info, err := file.Info(); err == nil && !file.IsDir() {
 				if entry.Bytes += info.Size(); info.ModTime().After(entry.Used) {
-					entry.Used = info.ModTime()
+					entry.Used, entry.UsedNS = info.ModTime(), info.ModTime().UnixNano()
 				}
 			}
 			return nil

@@ -15,7 +15,7 @@ import (
 // Findings are the faults that only one side has.
 type Findings struct {
 	New  []schemas.Finding `json:"new"`
-	Gone []schemas.Finding `json:"gone"`
+	Gone []schemas.Finding `json:"vanished"`
 	// Remaining counts those of both.
 	Remaining int `json:"remaining"`
 }

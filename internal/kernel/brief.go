@@ -78,23 +78,23 @@ type Launch struct {
 	Blocks       int64               `json:"blocks,omitempty"`
 	BlockThreads int64               `json:"block_threads,omitempty"`
 	Registers    int64               `json:"registers,omitempty"`
-	SharedMemory schemas.Null[int64] `json:"shared_memory"`
+	SharedMemory schemas.Null[int64] `json:"shared_memory_bytes"`
 }
 
 // Occupancy is the active warps, in percent of the most that a multiprocessor holds.
 type Occupancy struct {
-	Achieved schemas.Null[float64] `json:"achieved"`
+	Achieved schemas.Null[float64] `json:"achieved_percent"`
 	// Estimated is what a tracing profiler works out from the launch.
-	Estimated schemas.Null[float64] `json:"estimated"`
-	Possible  schemas.Null[float64] `json:"possible"`
+	Estimated schemas.Null[float64] `json:"estimated_percent"`
+	Possible  schemas.Null[float64] `json:"possible_percent"`
 	LimitedBy []string              `json:"limited_by,omitempty"`
 }
 
 // Throughput is in percent of the peak.
 type Throughput struct {
-	Compute schemas.Null[float64] `json:"compute"`
-	Memory  schemas.Null[float64] `json:"memory"`
-	DRAM    schemas.Null[float64] `json:"dram"`
+	Compute schemas.Null[float64] `json:"compute_percent"`
+	Memory  schemas.Null[float64] `json:"memory_percent"`
+	DRAM    schemas.Null[float64] `json:"dram_percent"`
 }
 
 // Stall is the samples with one reason.

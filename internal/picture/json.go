@@ -25,7 +25,7 @@ type functionData struct {
 	Name      string  `json:"name"`
 	ShortName string  `json:"short_name"`
 	Module    string  `json:"module,omitempty"`
-	NS        float64 `json:"ns"`
+	NS        float64 `json:"time_ns"`
 }
 
 type rowData struct {
