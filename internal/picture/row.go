@@ -1,7 +1,9 @@
 package picture
 
 import (
+	"cmp"
 	"math"
+	"strings"
 
 	"github.com/hpcq/hpcq/cct"
 	"github.com/hpcq/hpcq/internal/canvas"
@@ -27,6 +29,7 @@ type Pen struct {
 	// DimUnmarked draws all but marked cells in grey.
 	DimUnmarked bool
 	looks       map[*cct.Frame]look
+	initials    map[string]string // by name, where the first letter is another's
 }
 
 // look is slow to work out for a long name, and needed for many cells.
@@ -42,7 +45,7 @@ func (p *Pen) look(f *cct.Frame) look {
 			p.looks = map[*cct.Frame]look{}
 		}
 		name := f.ShortName()
-		l = look{name, initial(name), p.Block(f)}
+		l = look{name, cmp.Or(p.initials[name], initial(name)), p.Block(f)}
 		p.looks[f] = l
 	}
 	return l
@@ -113,6 +116,20 @@ func initial(name string) string {
 		}
 	}
 	return letter
+}
+
+// tellApart gives a function whose initial a costlier one has the capital, or else a later letter of its name.
+func (p *Pen) tellApart(picture *query.Picture) {
+	p.initials = map[string]string{}
+	taken := map[rune]bool{}
+	for _, share := range picture.Shares {
+		name := share.Function.ShortName()
+		for _, r := range initial(name) + strings.ToUpper(initial(name)) + name {
+			if p.initials[name] == "" && !taken[r] && initial(string(r)) != "#" {
+				p.initials[name], taken[r] = string(r), true
+			}
+		}
+	}
 }
 
 // Named draws a function's colour and name, and returns the column after them.

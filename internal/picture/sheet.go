@@ -114,7 +114,7 @@ func (s *Sheet) notes() (lines []string) {
 		notes = append(notes, "Approximate (--exact reads every span).")
 	}
 	if s.hidden > 0 {
-		notes = append(notes, text.Count(s.hidden, "waiting thread")+" hidden (--all-threads).")
+		notes = append(notes, text.Count(s.hidden, "idle thread")+" hidden (--all-threads).")
 	}
 	if first := s.timeline.Captures[0]; s.interval == s.timeline.Interval && MostlyUnrecorded(s.timeline) {
 		notes = append(notes, fmt.Sprintf("%s (--to %dns shows the first).", text.Count(len(s.timeline.Captures), "capture window"), first.End-s.timeline.Start))
@@ -135,6 +135,7 @@ func MostlyUnrecorded(t *query.Timeline) bool {
 func (s *Sheet) Draw(theme *palette.Theme) canvas.Canvas {
 	const maxLegendRows = 3
 	pen, notes := &Pen{Theme: theme}, s.notes()
+	pen.tellApart(s.picture)
 	legendRows := pen.Legend(canvas.New(s.width, maxLegendRows), s.picture)
 	stepRows := min(len(stepBands(s.window, s.timeline.Steps)), 1)
 	c := canvas.New(s.width, 2+stepRows+len(s.groups)+len(s.series)+1+legendRows+len(notes))

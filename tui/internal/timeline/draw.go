@@ -113,7 +113,7 @@ func (v *View) drawStatus(c canvas.Canvas, theme *palette.Theme) {
 		add(text.Count(len(v.lanes), "lane"), theme.Plain)
 	}
 	if hidden > 0 {
-		add(text.Count(hidden, "waiting thread")+" hidden (a)", theme.Dim)
+		add(text.Count(hidden, "idle thread")+" hidden (a)", theme.Dim)
 	}
 }
 
