@@ -63,6 +63,26 @@ func (db *DB) EachSpan(ctx context.Context, selection Selection, visit func(*Spa
 	})
 }
 
+// KeptContexts reports, by context of the whole tree, whether a selection's Filter and Drop keep it.
+func (db *DB) KeptContexts(ctx context.Context, selection Selection) ([]bool, error) {
+	p, err := db.startProfile(ctx, selection)
+	if err != nil {
+		return nil, err
+	}
+	if err := db.chooseTree(ctx, p); err != nil {
+		return nil, err
+	}
+	s, err := db.selectCosts(ctx, p)
+	if err != nil {
+		return nil, err
+	}
+	kept := make([]bool, len(s.nodes))
+	for id, node := range s.nodes {
+		kept[id] = !s.leftOut[node]
+	}
+	return kept, nil
+}
+
 // follower reads a table that is sorted as spans are, in step with them.
 type follower[Row any] struct {
 	batch []Row

@@ -24,7 +24,7 @@ import (
 // unfitFlags are those that a format has no way to obey.
 var unfitFlags = map[export.Format][]string{
 	export.Chrome: {"metric", "hide", "no-fold", "charge"},
-	export.Arrow:  {"metric", "hide", "no-fold", "charge", "filter", "drop"},
+	export.Arrow:  {"metric", "hide", "no-fold", "charge"},
 }
 
 func (a *app) exportCommand() *cobra.Command {

@@ -248,6 +248,18 @@ func TestArrowHoldsTheChosenRows(t *testing.T) {
 		UNION ALL SELECT 'contexts', count(*) FROM contexts`
 	wantFigures(t, "all", rows(), figures(t, db, fmt.Sprintf(counts, "0, 1", "1e15")))
 	wantFigures(t, "a part", rows("--rank", "1", "--to", "30ms"), figures(t, db, fmt.Sprintf(counts, "1", "30_000_000")))
+
+	const onPaths = `
+		WITH tops AS (FROM contexts JOIN frames USING (frame_id) WHERE name = 'aten::linear'),
+		     kept AS (SELECT ctx_id FROM contexts c WHERE %s EXISTS (FROM tops t WHERE c.ctx_id BETWEEN t.ctx_id AND t.last_id)),
+		     s AS (FROM spans SEMI JOIN kept USING (ctx_id))
+		SELECT 'spans' AS name, count(*) AS value FROM s
+		UNION ALL SELECT 'span_args', count(*) FROM span_args JOIN s USING (profile_id, seq)
+		UNION ALL SELECT 'memory_events', count(*) FROM memory_events WHERE ctx_id IS NULL OR ctx_id IN (FROM kept)
+		UNION ALL SELECT 'inputs', count(*) FROM inputs
+		UNION ALL SELECT 'contexts', count(*) FROM contexts`
+	wantFigures(t, "--filter", rows("--filter", "aten::linear"), figures(t, db, fmt.Sprintf(onPaths, "")))
+	wantFigures(t, "--drop", rows("--drop", "aten::linear"), figures(t, db, fmt.Sprintf(onPaths, "NOT")))
 }
 
 func TestRecipeForPolars(t *testing.T) {

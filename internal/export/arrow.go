@@ -23,16 +23,22 @@ var (
 )
 
 // WriteArrow writes each table to a file in the folder dir, whole or not at all.
-// Of a selection it obeys the ranks and the window, by leaving rows out.
+// Of a selection it obeys the ranks, the window and the call paths, by leaving rows out.
 func WriteArrow(ctx context.Context, dir string, session *query.Session, source Source) (Result, error) {
 	selection := source.Selection
 	if _, err := source.DB.Profile(ctx, selection); err != nil { // as for a rank that does not exist
 		return Result{}, err
 	}
+	byPath := selection.Filter != "" || len(selection.Drop) > 0
+	if byPath {
+		if err := createKept(ctx, session, source); err != nil {
+			return Result{}, err
+		}
+	}
 	var leftOut []string
 	tables := slices.DeleteFunc(schemas.Tables(), func(table *schemas.Table) bool {
-		isOut := slices.Contains(sumsOverRanks, table) && (len(selection.Ranks) > 0 || selection.HasWindow()) ||
-			slices.Contains(sumsOverTime, table) && selection.HasWindow()
+		isOut := slices.Contains(sumsOverRanks, table) && (len(selection.Ranks) > 0 || selection.HasWindow() || byPath) ||
+			slices.Contains(sumsOverTime, table) && selection.HasWindow() || slices.Contains(sumsOverPaths, table) && byPath
 		if isOut {
 			leftOut = append(leftOut, table.Name)
 		}
@@ -46,7 +52,7 @@ func WriteArrow(ctx context.Context, dir string, session *query.Session, source 
 		for _, table := range tables {
 			err := output.WriteFile(filepath.Join(dir, table.Name+".arrow"), func(out io.Writer) error {
 				printer := output.Printer{Out: out, Format: output.Arrow, ToFile: true}
-				return session.Run(ctx, "FROM "+table.Name+" t WHERE "+rankCondition(table, selection.Ranks)+" AND "+timeCondition(table, selection), printer.Print)
+				return session.Run(ctx, "FROM "+table.Name+" t WHERE "+rankCondition(table, selection.Ranks)+" AND "+timeCondition(table, selection)+" AND "+pathCondition(table, byPath), printer.Print)
 			})
 			if err != nil {
 				return err
