@@ -13,24 +13,26 @@ func (a *app) adviseCommand() *cobra.Command {
 		Use:   "advise DB",
 		Short: "Say what to change, and what it would gain",
 		Long: `Looks for known faults, such as a stalled data loader, needless syncs, exposed
-communication or a late rank, and ranks them by the time that they lose. No instant
-counts twice. A rule whose inputs were not recorded is listed as not checked.
+communication or a late rank, and ranks them by the time that they lose. No
+instant counts twice. A rule whose inputs were not recorded is not checked.
 
-It also ranks the run's steps by what they lose and by how unlike the others they
-are. In SQL the results are findings, not_checked and ranked_windows.`,
+It also ranks windows, which are the run's steps or else equal parts of it, by
+what they lose and by how unlike the others they are. In SQL the results are
+findings, not_checked and ranked_windows.`,
 		Example: `  hpcq advise run.hpcq
   hpcq advise ./traces --step 5-9 --format json
   hpcq advise run.hpcq --brief > brief.txt`,
-		Args: oneDatabase,
+		SuggestFor: []string{"findings", "diagnose", "lint"},
+		Args:       oneDatabase,
 	}
-	windows := command.Flags().Int("windows", 5, "list the `N` worst windows")
+	var top, windows int
+	addTop(command, &top, 0)
+	addCount(command, &windows, "windows", 5, "list the `N` worst windows")
 	brief := command.Flags().Bool("brief", false, fmt.Sprintf("write the worst windows and findings as plain text of at most %d bytes", report.BriefBytes))
 	format := addResultFormat(command)
 
 	command.RunE = func(command *cobra.Command, args []string) error {
-		if *windows < 0 {
-			return usageErrorf("--windows must not be negative")
-		} else if *brief && *format == "json" {
+		if *brief && *format == "json" {
 			return usageErrorf("--brief writes text, and --format json all figures: choose one")
 		}
 		db, err := a.open(command.Context(), args[0])
@@ -38,10 +40,11 @@ are. In SQL the results are findings, not_checked and ranked_windows.`,
 			return err
 		}
 		defer db.Close()
-		advice, err := report.Advise(command.Context(), db, args[0], *windows)
+		advice, err := report.Advise(command.Context(), db, args[0], windows)
 		if err != nil {
 			return err
 		}
+		advice.Top = top
 		if advice.AddListings(a.reading.listings); *brief {
 			return advice.WriteBrief(a.stdout)
 		}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -11,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hpcq/hpcq/internal/report"
+	"github.com/hpcq/hpcq/internal/text"
 	"github.com/hpcq/hpcq/query"
 	"github.com/hpcq/hpcq/schemas"
 )
@@ -42,10 +44,32 @@ var analyses = map[string]analysis{
 	"values":        analysisOf(report.NewValues),
 }
 
+const analysisList = `  breakdown      each GPU's compute, communication, copies and idleness
+  idle           the code that ran while a GPU idled, and the kernels waited for
+  critical-path  the chain of CPU and GPU work that the elapsed time consists of
+  stragglers     the ranks and threads that the others wait for: load imbalance
+  clocks         how far the ranks' clocks are apart
+  roofline       achieved flops and bandwidth beside the GPU's peaks
+  values         redundant loads, stores and copies in a simulated run`
+
+func analysesWith(flag string) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(analyses)), func(name string) bool { return !slices.Contains(analyses[name].flags, flag) })
+}
+
+func checkAnalysis(args, names []string) error {
+	switch {
+	case len(args) == 2 && slices.Contains(names, args[1]):
+		return nil
+	case len(args) == 2 && slices.Contains(names, args[0]):
+		return usageErrorf("the run comes first: hpcq analyze %s %s", text.ShellQuote(args[1]), args[0])
+	case len(args) == 2:
+		return usageErrorf("no analysis is called %q%s\n%s", args[1], cmp.Or(didYouMean(args[1], names), "; there are:"), analysisList)
+	}
+	return usageErrorf("name a database or profiler output, and then one of:\n%s", analysisList)
+}
+
 func (a *app) analyzeCommand() *cobra.Command {
 	var options report.AnalysisOptions
-	var ranks []string
-	var threshold string
 	var from, to schemas.Null[int64]
 	names := slices.Sorted(maps.Keys(analyses))
 	command := &cobra.Command{
@@ -53,22 +77,12 @@ func (a *app) analyzeCommand() *cobra.Command {
 		Short: "Say where GPUs idle, what the critical path is, and who is late",
 		Long: `Runs one analysis. Its result is kept in the cache, and is a table in SQL too.
 
-  breakdown      each GPU's compute, communication, copies and idleness
-  idle           the call paths that ran while a GPU idled, and the kernels waited for
-  critical-path  the chain of CPU and GPU work that the elapsed time consists of
-  stragglers     the ranks and threads that the others wait for, and why
-  clocks         how far the ranks' clocks are apart
-  roofline       achieved flops and bandwidth beside the GPU's peaks
-  values         redundant loads, stores and copies in a simulated run`,
-		Example: `  hpcq analyze ./traces breakdown --communication 'all_reduce|cross_device'
+` + analysisList,
+		Example: `  hpcq analyze ./traces breakdown --communication 'all_?reduce'
   hpcq analyze ./traces critical-path --step 5 --rank 2
   hpcq analyze run.hpcq stragglers --format json`,
-		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) != 2 || analyses[args[1]].run == nil {
-				return usageErrorf("name a database or profiler output, and then one of: %s", strings.Join(names, ", "))
-			}
-			return nil
-		},
+		SuggestFor: []string{"idle", "stragglers", "imbalance", "breakdown", "roofline"},
+		Args:       func(_ *cobra.Command, args []string) error { return checkAnalysis(args, names) },
 		ValidArgsFunction: func(_ *cobra.Command, args []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
 			if len(args) == 0 {
 				return nil, cobra.ShellCompDirectiveDefault
@@ -77,13 +91,12 @@ func (a *app) analyzeCommand() *cobra.Command {
 		},
 	}
 	flags := command.Flags()
-	flags.IntVar(&options.Top, "top", 16, "print at most `N` rows of a table; 0 for all")
-	flags.StringSliceVar(&ranks, "rank", nil, "take only these `RANKS`, such as 2 or 0-3,8")
-	flags.StringVar(&threshold, "threshold", "5", "hide call paths below `PERCENT` of the total")
-	flags.Var(timeFlag{&from}, "from", "start the critical path at `TIME` since the start of the run, such as 1.5s or 20ms")
-	flags.Var(timeFlag{&to}, "to", "end it at `TIME`")
+	addTop(command, &options.Top, 16)
+	addRanks(command, &options.Ranks)
+	addThreshold(command, &options.Threshold, 5)
+	addWindow(command, &from, &to)
 	flags.Float64Var(&options.PeakTFlops, "peak-tflops", 0, "take `N` TFLOP/s for the roofline's peak at every precision")
-	flags.Float64Var(&options.PeakGBPerS, "peak-gbps", 0, "take `N` GB/s for its peak bandwidth")
+	flags.Float64Var(&options.PeakGBPerS, "peak-gbps", 0, "take `N` GB/s for the roofline's peak bandwidth")
 	format := addResultFormat(command)
 
 	command.RunE = func(command *cobra.Command, args []string) (err error) {
@@ -91,33 +104,25 @@ func (a *app) analyzeCommand() *cobra.Command {
 		for _, name := range names {
 			for _, flag := range analyses[name].flags {
 				if flags.Changed(flag) && !slices.Contains(chosen.flags, flag) {
-					return usageErrorf("--%s does not apply to %s", flag, args[1])
+					return usageErrorf("--%s does not apply to %s, but to %s", flag, args[1], strings.Join(analysesWith(flag), ", "))
 				}
 			}
 		}
 		const absurd = 1e12
 		switch hasWindow := from.Valid || to.Valid; {
-		case !(options.Top >= 0 && min(options.PeakTFlops, options.PeakGBPerS) >= 0 && max(options.PeakTFlops, options.PeakGBPerS) < absurd):
-			return usageErrorf("--top and the peaks take numbers from 0 on")
-		case to.Valid && to.Value <= from.Value:
-			return usageErrorf("--to must be later than --from")
+		case !(min(options.PeakTFlops, options.PeakGBPerS) >= 0 && max(options.PeakTFlops, options.PeakGBPerS) < absurd):
+			return usageErrorf("--peak-tflops and --peak-gbps take numbers from 0 on")
 		case hasWindow && steps != "":
 			return usageErrorf("choose --step or a window, not both")
 		case args[1] == "critical-path": // a step may wait for the GPU work of those before it
 			options.Steps, steps = a.steps.steps, ""
-		}
-		if options.Threshold, err = parsePercent(threshold); err != nil {
-			return err
-		}
-		if options.Ranks, err = parseRanks(ranks); err != nil {
-			return err
 		}
 		db, err := a.openPart(ctx, args[0], steps)
 		if err != nil {
 			return err
 		}
 		defer db.Close()
-		if options.Path = args[0]; from.Valid || to.Valid {
+		if options.Path, options.OnlySteps = args[0], a.steps.String(); from.Valid || to.Valid {
 			if options.From, options.To, err = windowOf(ctx, db, from, to); err != nil {
 				return err
 			}

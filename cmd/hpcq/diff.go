@@ -29,10 +29,11 @@ inconclusive. The exit status is 3 if a gate of --fail-over is not met.`,
   hpcq diff old new --per step --fail-over 'flash_fwd*=10%'
   hpcq diff 8-ranks.hpcq 64-ranks.hpcq --scaling strong
   hpcq diff old new --sql "FROM before.kernels JOIN after.kernels USING (name)"`,
+		SuggestFor: []string{"compare", "cmp"},
 	}
 	flags := command.Flags()
 	comparing := addComparisonFlags(command)
-	selection := addSelectionFlags(command, "compare by `METRIC`, and rest the verdict on its total")
+	selection := addSelectionFlags(command, "compare by one of the `METRICS`, and rest the verdict on its total")
 	var gates []diff.Gate
 	flags.Func("fail-over", "exit 3 if the total grew by more than `LIMIT`, such as 5%; or as PATTERN=5%, a path or kernel; may be repeated", func(text string) error {
 		gate, err := diff.ParseGate(text)
@@ -40,25 +41,22 @@ inconclusive. The exit status is 3 if a gate of --fail-over is not met.`,
 		return err
 	})
 	complete(command, "fail-over", cobra.NoFileCompletions)
-	scaling := addChoice(command, "scaling", "rank paths by what they lose between runs of different size", "none", diff.Weak, diff.Strong)
-	top := flags.Int("top", 10, "list at most `N` rows of each kind; 0 for all")
+	scaling := addChoice(command, "scaling", "rank paths by what they lose between runs of different size, under scaling of this `KIND`", "none", diff.Weak, diff.Strong)
+	var top int
+	addTop(command, &top, 10)
 	sql := flags.String("sql", "", "run `QUERY` instead, on the schemas before and after and the table changes")
-	format := addChoice[resultFormat](command, "format", "how to print the result", "table", "json", "markdown")
+	format := addResultFormat(command, "markdown")
 
 	command.RunE = func(command *cobra.Command, args []string) error {
 		ctx := command.Context()
 		options, err := comparing.options()
 		if err != nil {
 			return err
-		} else if options.Selection, err = selection(); err != nil {
-			return err
 		}
-		if *scaling != "none" {
+		if options.Selection = selection(); *scaling != "none" {
 			options.Scaling = *scaling
 		}
 		switch {
-		case *top < 0:
-			return usageErrorf("--top must not be negative")
 		case len(options.Selection.Metrics) > 1:
 			return usageErrorf("runs are compared by one --metric at a time")
 		case options.PerRank && options.Scaling != diff.NoScaling:
@@ -73,11 +71,11 @@ inconclusive. The exit status is 3 if a gate of --fail-over is not met.`,
 		if err != nil {
 			return err
 		}
-		result, err := report.NewDiff(ctx, comparison, gates, *top)
+		result, err := report.NewDiff(ctx, comparison, gates, top)
 		if err != nil {
 			return err
 		}
-		if flags.Changed("sql") {
+		if result.Steps = a.steps.String(); flags.Changed("sql") {
 			err = a.queryDiff(ctx, result, *sql, *format)
 		} else {
 			err = a.printDocument(*format, result, result.Document)

@@ -36,13 +36,13 @@ func (a *app) exportCommand() *cobra.Command {
 		Short: "Write a run, or a part of it, for another tool or as a web page",
 		Long: `Writes a run in one of these formats. The name of FILE may stand for --format.
 
-  html        .html             one page to send: summary, flame graph, timeline and kernels
-  chrome      .json             a timeline with launch arrows, for ui.perfetto.dev
+  html        .html             one page to send, with flame graph and timeline
+  chrome      .json             a timeline with launch arrows, for Perfetto
   pprof       .pb.gz            call paths with source lines, for go tool pprof
   speedscope  .speedscope.json  call paths, for speedscope.app
   folded      .folded           call paths of one metric, for flamegraph.pl
   hatchet     .hatchet          the call tree, for Hatchet and proton-viewer
-  arrow       .arrow            a folder with each table as a file, for pandas or Polars
+  arrow       .arrow            a folder of tables, for pandas or Polars
 
 Call paths are those that report shows with the same flags. With --from or --to,
 their costs are taken from the traces. A name that ends in .gz is compressed.`,
@@ -53,13 +53,10 @@ their costs are taken from the traces. A name that ends in .gz is compressed.`,
 		Args: oneDatabase,
 	}
 	flags := command.Flags()
-	formats := choice[export.Format]{&format, export.Formats}
-	flags.Var(formats, "format", "what to write: "+strings.Join(formats.words(), ", "))
-	complete(command, "format", cobra.FixedCompletions(formats.words(), cobra.ShellCompDirectiveNoFileComp))
+	choice[export.Format]{&format, export.Formats}.addTo(command, "format", formatUsage)
 	flags.StringVarP(&path, "output", "o", "", "write to `FILE` (default: the standard output)")
-	flags.Var(timeFlag{&from}, "from", "start at `TIME` since the start of the run, such as 1.5s, 20ms or 300us")
-	flags.Var(timeFlag{&to}, "to", "end at `TIME`")
-	selected := addSelectionFlags(command, "write the metrics `M,...`, of which viewers show the first (default: all)")
+	addWindow(command, &from, &to)
+	selected := addSelectionFlags(command, "write the `METRICS`, such as a,b, of which viewers show the first (default: all)")
 
 	command.RunE = func(command *cobra.Command, args []string) (err error) {
 		if path == "-" || path == "/dev/stdout" {
@@ -68,13 +65,8 @@ their costs are taken from the traces. A name that ends in .gz is compressed.`,
 		format = cmp.Or(format, export.FormatOf(path))
 		if err := a.checkExport(flags, format, path, args[0]); err != nil {
 			return err
-		} else if to.Valid && to.Value <= from.Value {
-			return usageErrorf("--to must be later than --from")
 		}
-		source := export.Source{Name: runName(args[0])}
-		if source.Selection, err = selected(); err != nil {
-			return err
-		}
+		source := export.Source{Name: runName(args[0]), Selection: selected()}
 		if source.DB, err = a.open(command.Context(), args[0]); err != nil {
 			return err
 		}

@@ -19,11 +19,11 @@ type choice[T ~string] struct {
 }
 
 func (c choice[T]) String() string { return string(*c.value) }
-func (c choice[T]) Type() string   { return "string" }
+func (c choice[T]) Type() string   { return "word" }
 
 func (c choice[T]) Set(word string) error {
 	if !slices.Contains(c.allowed, T(word)) {
-		return fmt.Errorf("it must be one of %s", strings.Join(c.words(), ", "))
+		return fmt.Errorf("it must be one of %s%s", strings.Join(c.words(), ", "), didYouMean(word, c.words()))
 	}
 	*c.value = T(word)
 	return nil
@@ -40,9 +40,13 @@ func (c choice[T]) words() []string {
 // addChoice adds a flag, with completion, whose default is the first of allowed.
 func addChoice[T ~string](command *cobra.Command, name, usage string, allowed ...T) *T {
 	c := choice[T]{new(allowed[0]), allowed}
+	c.addTo(command, name, usage)
+	return c.value
+}
+
+func (c choice[T]) addTo(command *cobra.Command, name, usage string) {
 	command.Flags().Var(c, name, usage+": "+strings.Join(c.words(), ", "))
 	complete(command, name, cobra.FixedCompletions(c.words(), cobra.ShellCompDirectiveNoFileComp))
-	return c.value
 }
 
 func complete(command *cobra.Command, flag string, with cobra.CompletionFunc) {
@@ -56,8 +60,10 @@ func completeFolders(*cobra.Command, []string, string) ([]cobra.Completion, cobr
 // resultFormat is the --format of the commands that print something other than query results.
 type resultFormat string
 
-func addResultFormat(command *cobra.Command) *resultFormat {
-	return addChoice[resultFormat](command, "format", "how to print the result", "table", "json")
+const formatUsage = "write the result as `FORMAT`"
+
+func addResultFormat(command *cobra.Command, others ...resultFormat) *resultFormat {
+	return addChoice(command, "format", formatUsage, append([]resultFormat{"table", "json"}, others...)...)
 }
 
 // print writes result as JSON, or else calls asText.
@@ -78,12 +84,4 @@ func (a *app) printDocument(format resultFormat, result any, document func() rep
 
 func screenOf(stream io.Writer) report.Screen {
 	return report.Screen{Width: widthOf(stream), Styled: takesStyles(stream) && os.Getenv("NO_COLOR") == ""}
-}
-
-// oneDatabase checks that the only argument is DB.
-func oneDatabase(_ *cobra.Command, args []string) error {
-	if len(args) != 1 {
-		return usageErrorf("name one database or profiler output, not %d", len(args))
-	}
-	return nil
 }

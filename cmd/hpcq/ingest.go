@@ -13,6 +13,7 @@ import (
 	"github.com/hpcq/hpcq/ingest"
 	"github.com/hpcq/hpcq/internal/progress"
 	"github.com/hpcq/hpcq/internal/report"
+	"github.com/hpcq/hpcq/internal/text"
 	"github.com/hpcq/hpcq/schemas"
 )
 
@@ -20,15 +21,15 @@ func (a *app) ingestCommand() *cobra.Command {
 	var options ingest.Options
 	var dest string
 	var moves []string
-	var stepPattern string
 	command := &cobra.Command{
-		Use:   "ingest INPUT...",
-		Short: "Turn profiler output into a database",
+		Use:        "ingest INPUT...",
+		Short:      "Turn profiler output into a database",
+		SuggestFor: []string{"import", "load", "convert"},
 		Long: `Reads files, folders, tar archives or - for the standard input, writes one
 database, and prints its summary.
 Folders are searched recursively and formats are recognised by content:
 
-  ` + strings.Join(ingest.Formats(), "\n  "),
+  ` + strings.Join(formatLines(), "\n  "),
 		Example: `  hpcq ingest ./measurements
   hpcq ingest ./measurements -o run.hpcq --force --search-path ./build
   hpcq ingest ./traces --step-pattern 'iteration (\d+)'
@@ -51,8 +52,8 @@ Folders are searched recursively and formats are recognised by content:
 	flags.StringArrayVar(&options.SearchPath, "search-path", nil, "look for binaries in `DIR` too; may be repeated")
 	flags.BoolVar(&options.NoBinaries, "no-binaries", false, "read no binaries: name code from .hpcstruct files only")
 	flags.BoolVar(&options.NoSources, "no-sources", false, "keep no source files in the database")
-	flags.StringArrayVar(&moves, "source-path", nil, "look for the sources recorded below OLD below NEW (`OLD=NEW`); may be repeated")
-	flags.StringVar(&stepPattern, "step-pattern", "", "take the ranges whose names match `REGEXP` for steps; its first group may hold the number")
+	flags.StringArrayVar(&moves, "source-path", nil, "with `OLD=NEW`, look in NEW for the sources that were recorded in OLD; may be repeated")
+	addRegex(command, &options.StepPattern, "step-pattern", "take the ranges whose names match `REGEX` for steps; its first group may hold the number")
 	flags.BoolVar(&options.GraphCaptures, "graph-captures", false, "also load the traces of graph capture that vLLM and SGLang write")
 	addListings(command, &options.Listings)
 	shard := addShardFlag(command, "write a part for 'hpcq merge' with share `I/N` of the inputs, from 0; auto asks Slurm or MPI")
@@ -63,11 +64,6 @@ Folders are searched recursively and formats are recognised by content:
 	command.RunE = func(command *cobra.Command, inputs []string) (err error) {
 		if options.SourceMoves, err = parseMoves(moves); err != nil {
 			return err
-		}
-		if stepPattern != "" {
-			if options.StepPattern, err = regexp.Compile(stepPattern); err != nil {
-				return usageErrorf("--step-pattern: %w", err)
-			}
 		}
 		for _, dir := range options.SearchPath {
 			if info, err := os.Stat(dir); err != nil || !info.IsDir() {
@@ -90,6 +86,15 @@ Folders are searched recursively and formats are recognised by content:
 		return a.summarise(command.Context(), dest, *format, false)
 	}
 	return command
+}
+
+// formatLines lists the formats within the width of a help text.
+func formatLines() (lines []string) {
+	const width = 76
+	for _, format := range ingest.Formats() {
+		lines = append(lines, strings.Join(text.Wrap(format, width), "\n    "))
+	}
+	return lines
 }
 
 func parseMoves(flags []string) (moves []ingest.SourceMove, err error) {
@@ -126,7 +131,7 @@ func (a *app) ingest(ctx context.Context, inputs []string, dest string, options 
 
 // write has a database written, showing progress on a terminal and problems on stderr.
 func (a *app) write(options ingest.Options, write func(ingest.Options) ([]schemas.Problem, error)) error {
-	options.Threads, options.Memory, options.TempDir = a.limits.Threads, a.limits.Memory, a.limits.TempDir
+	options = a.limits.bound(options)
 	options.Stdin = a.stdin
 	stopBar := func() {}
 	if takesStyles(a.stderr) {

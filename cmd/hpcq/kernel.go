@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hpcq/hpcq/internal/report"
+	"github.com/hpcq/hpcq/internal/text"
 )
 
 // document is a result that can also be written as Markdown.
@@ -20,13 +21,15 @@ func (a *app) kernelCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "kernel DB [NAME]",
 		Short: "Look inside a GPU kernel: launch, occupancy, stalls, blame and advice",
-		Long: `Shows what is known of one kernel, from any profiler: its time, call paths, launch
-shapes and occupancy. With samples it adds stalls, lines and advice with estimated
-speedups; with SASS, the instruction that causes each stall and the instruction mix.
-For a simulated kernel it maps the elements that each instance and line touches.
+		Long: `Shows what is known of one kernel, from any profiler: its time, call paths,
+launch shapes and occupancy. With samples it adds stalls, lines and advice with
+estimated speedups; with SASS, the instruction that causes each stall and the
+instruction mix. For a simulated kernel it maps the elements that each instance
+and line touches.
 
-NAME is the kernel's name, a part of it, or its number in the list that the command
-prints without one. In SQL the results are blame, instruction_mix and kernel_advice.`,
+NAME is the kernel's name, a part of it, or its number in the list that the
+command prints without one. In SQL the results are blame, instruction_mix and
+kernel_advice.`,
 		Example: `  hpcq kernel run.hpcq
   hpcq kernel gemm.source.csv 1 --code
   hpcq kernel ./measurements stencil --sass stencil.sass --format markdown`,
@@ -37,15 +40,13 @@ prints without one. In SQL the results are blame, instruction_mix and kernel_adv
 			return nil
 		},
 	}
-	command.Flags().IntVar(&options.Top, "top", 20, "list at most `N` kernels; 0 for all")
+	addTop(command, &options.Top, 20)
 	allCode := command.Flags().Bool("code", false, "show every instruction, not only the hot ones")
 	accesses := addAccessFlags(command)
-	format := addChoice[resultFormat](command, "format", "how to print the result", "table", "json", "markdown")
+	format := addResultFormat(command, "markdown")
 
 	command.RunE = func(command *cobra.Command, args []string) error {
-		if options.Path = args[0]; options.Top < 0 {
-			return usageErrorf("--top must not be negative")
-		} else if *allCode && len(args) < 2 {
+		if options.Path, options.OnlySteps = args[0], a.steps.String(); *allCode && len(args) < 2 {
 			return usageErrorf("--code needs the name of a kernel")
 		}
 		db, err := a.open(command.Context(), args[0])
@@ -54,11 +55,13 @@ prints without one. In SQL the results are blame, instruction_mix and kernel_adv
 		}
 		defer db.Close()
 		briefs, err := db.Kernels(command.Context())
-		var result document = report.NewKernelList(briefs, options, a.steps.String(), a.reading.listings)
+		var result document = report.NewKernelList(briefs, options, a.reading.listings)
 		if err == nil && len(args) == 2 {
 			var one *report.Kernel
 			if one, err = report.NewKernel(briefs, args[1], *allCode); err == nil {
 				result, err = one, one.AddAccesses(command.Context(), db, *accesses, screenOf(a.stdout))
+			} else if exists(args[1]) {
+				err = fmt.Errorf("%w\nTo compare two runs: hpcq diff %s %s", err, text.ShellQuote(args[0]), text.ShellQuote(args[1]))
 			}
 		}
 		if err != nil {

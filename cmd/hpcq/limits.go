@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/hpcq/hpcq/ingest"
 	"github.com/hpcq/hpcq/internal/text"
 )
 
@@ -64,6 +65,12 @@ func (l *limits) apply() (err error) {
 	runtime.GOMAXPROCS(min(l.Threads, max(runtime.NumCPU(), 4)))
 	debug.SetMemoryLimit(l.Memory / 4 * 3) // the rest is for the program's code and for C
 	return nil
+}
+
+// bound returns options that keep to the limits.
+func (l *limits) bound(options ingest.Options) ingest.Options {
+	options.Threads, options.Memory, options.TempDir = l.Threads, l.Memory, l.TempDir
+	return options
 }
 
 func defaultLimits(getenv func(string) string, cores int) (threads int, memory int64) {

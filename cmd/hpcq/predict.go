@@ -10,6 +10,7 @@ import (
 	"github.com/hpcq/hpcq/internal/predict"
 	"github.com/hpcq/hpcq/internal/predict/tables"
 	"github.com/hpcq/hpcq/internal/report"
+	"github.com/hpcq/hpcq/internal/text"
 )
 
 // predictFlags name the inputs of a prediction.
@@ -21,7 +22,7 @@ type predictFlags struct {
 func (a *app) predictCommand() *cobra.Command {
 	var f predictFlags
 	command := &cobra.Command{
-		Use:   "predict --history H... (--jobs J... | --evaluate)",
+		Use:   "predict --history PATH... (--jobs PATH... | --evaluate)",
 		Short: "Predict a job's throughput on each kind of hardware, and rank by cost",
 		Long: `Learns from earlier runs how throughput differs between kinds of hardware, and
 ranks them for each job, with an 80% interval. It picks among a lookup table, a
@@ -35,41 +36,28 @@ roofline and boosted trees by trying them on families that it holds out.
   hardware  hardware and any of fp32_tflops, fp16_tflops, bandwidth_gbs and
             memory_gb; common GPUs are known by name
 
-History and jobs may also be databases, folders of them, or profiler output. Their
-throughput is steps a second, and their workload is their path less the GPU's
-name, unless you write WORKLOAD=PATH or WORKLOAD@HARDWARE=PATH.`,
+History and jobs may also be databases, folders of them, or profiler output.
+Their throughput is steps a second, and their workload is their path less the
+GPU's name, unless you write WORKLOAD=PATH or WORKLOAD@HARDWARE=PATH.`,
 		Example: `  hpcq predict --history runs.csv --jobs queue.csv --prices prices.csv
   hpcq predict --history runs/*.hpcq --jobs llama-a100.hpcq
   hpcq predict --history runs.parquet --evaluate`,
 		Args: cobra.ArbitraryArgs,
 	}
 	flags := command.Flags()
-	// A shell's pattern leaves all paths but the first as arguments. They belong to the flag before them.
-	var open *[]string
-	taken := 0
-	takeArguments := func() {
-		if open != nil {
-			*open, taken = append(*open, flags.Args()[taken:]...), flags.NArg()
-		}
-	}
-	listInto := func(list *[]string) func(string) error {
-		return func(path string) error {
-			if takeArguments(); taken < flags.NArg() {
-				return fmt.Errorf("%s stands before it, and belongs to no flag", flags.Arg(0))
-			}
-			open, *list = list, append(*list, path)
-			return nil
-		}
-	}
-	flags.Func("history", "learn from the runs in `PATH...`", listInto(&f.history))
-	flags.Func("jobs", "predict for the jobs in `PATH...`", listInto(&f.jobs))
+	lists := pathLists{flags: flags}
+	lists.add("history", "learn from the runs in `PATH...`")
+	lists.add("jobs", "predict for the jobs in `PATH...`")
 	flags.StringVar(&f.prices, "prices", "", "rank by throughput per cost, at the prices in `FILE`")
 	flags.StringVar(&f.hardware, "hardware", "", "take peak rates and memory sizes from `FILE`")
 	evaluates := flags.Bool("evaluate", false, "score each method on the history, holding families out")
 	format := addResultFormat(command)
 
-	command.RunE = func(command *cobra.Command, _ []string) error {
-		switch takeArguments(); {
+	command.RunE = func(command *cobra.Command, args []string) error {
+		paths, strays := lists.split(args)
+		switch f.history, f.jobs = paths["history"], paths["jobs"]; {
+		case len(strays) > 0:
+			return usageErrorf("%s belongs to no flag: put --history or --jobs before it", strays[0])
 		case len(f.history) == 0:
 			return usageErrorf("name the runs to learn from with --history")
 		case *evaluates && (len(f.jobs) > 0 || f.prices != ""):
@@ -121,7 +109,7 @@ func (a *app) predict(ctx context.Context, fleet *predict.Fleet, evaluates bool,
 		result, asText = predictions, report.Predictions(predictions).WriteText
 	}
 	for _, note := range fleet.Notes {
-		a.complain(fmt.Errorf("note: %s", note))
+		fmt.Fprintln(a.stderr, "note:", text.Safe(note))
 	}
 	if err != nil {
 		return err

@@ -29,11 +29,7 @@ func (f *readingFlags) addTo(root *cobra.Command) {
 			continue
 		}
 		command.Flags().BoolVar(&f.alignsClocks, "align-clocks", false, "take the offsets of 'analyze clocks' off each rank's times")
-		command.Flags().Func("communication", "count the kernels that match `REGEX` as communication, beside NCCL's and RCCL's", func(pattern string) (err error) {
-			f.communication, err = regexp.Compile(pattern)
-			return err
-		})
-		complete(command, "communication", cobra.NoFileCompletions)
+		addRegex(command, &f.communication, "communication", "count the kernels that match `REGEX` as communication, beside NCCL's and RCCL's")
 		if slices.Contains([]string{"advise", "kernel", "sql", "summary", "tui"}, command.Name()) {
 			addListings(command, &f.listings)
 		}
@@ -65,7 +61,7 @@ func (a *app) openAligned(ctx context.Context, path string, whole *query.DB) (*q
 		return nil, err
 	}
 	dir, err := databases.Derived(path, "--align-clocks", fmt.Sprint(whole.Manifest().Generation, offsets), func(dest string) error {
-		return ingest.Align(ctx, whole.Dir(), dest, offsets, ingest.Options{Force: true})
+		return ingest.Align(ctx, whole.Dir(), dest, offsets, a.limits.bound(ingest.Options{Force: true}))
 	})
 	if err != nil {
 		return nil, err

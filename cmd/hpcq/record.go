@@ -22,9 +22,9 @@ const anyProfiler = "auto"
 
 // recordFlags are the flags of record that are not the profiler's options.
 type recordFlags struct {
-	with, dest, keep string
-	force, values    bool
-	format           resultFormat
+	profiler, dest, keep string
+	force, values        bool
+	format               resultFormat
 }
 
 func (a *app) recordCommand() *cobra.Command {
@@ -38,13 +38,14 @@ a database and prints its summary. It uses perf or else HPCToolkit's hpcrun;
 for the functions of a Python program, ask for py-spy.
 Ctrl-C ends the program and keeps what was recorded.
 
---values instead runs an OpenCL program in the simulator Oclgrind, which needs no
-GPU, and records each value that it loads, stores or copies.`,
+--values instead runs an OpenCL program in the simulator Oclgrind, which needs
+no GPU, and records each value that it loads, stores or copies.`,
 		Example: `  hpcq record -- ./solver input.dat
-  hpcq record --with py-spy -o train.hpcq -- python train.py
-  hpcq record --with hpcrun --option=-e --option=gpu=nvidia -- ./solver
-  hpcq record --frame-pointers --frequency 999 --keep raw -- mpirun -n 4 ./solver
+  hpcq record --profiler py-spy -o train.hpcq -- python train.py
+  hpcq record --profiler hpcrun --option=-e --option=gpu=nvidia -- ./solver
+  hpcq record --frame-pointers --keep raw -- mpirun -n 4 ./solver
   hpcq record --values --sample-blocks 16 -- ./opencl-program`,
+		SuggestFor: []string{"run", "profile"},
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) == 0 {
 				return usageErrorf("name the command to run, as in: hpcq record -- ./solver input.dat")
@@ -54,7 +55,7 @@ GPU, and records each value that it loads, stores or copies.`,
 	}
 	flags := command.Flags()
 	flags.SetInterspersed(false) // what follows the command's name is its own
-	with := addChoice(command, "with", "the profiler", append([]string{anyProfiler}, record.Names()...)...)
+	profiler := addChoice(command, "profiler", "record with `PROFILER`", append([]string{anyProfiler}, record.Names()...)...)
 	flags.StringVarP(&own.dest, "output", "o", "", "write the database to `DB` (default ./<command's name>.hpcq)")
 	flags.BoolVar(&own.force, "force", false, "replace the database if it exists")
 	flags.StringVar(&own.keep, "keep", "", "keep the profiler's own files in `DIR`")
@@ -72,10 +73,10 @@ GPU, and records each value that it loads, stores or copies.`,
 			return usageErrorf("--frequency takes a number from 1 to 100000")
 		case options.BlockPeriod < 1 || flags.Changed("sample-blocks") && !own.values:
 			return usageErrorf("--sample-blocks goes with --values, and takes a number from 1 on")
-		case own.values && slices.ContainsFunc([]string{"with", "frequency", "frame-pointers"}, flags.Changed):
-			return usageErrorf("--values takes no samples of time: leave out --with, --frequency and --frame-pointers")
+		case own.values && slices.ContainsFunc([]string{"profiler", "frequency", "frame-pointers"}, flags.Changed):
+			return usageErrorf("--values takes no samples of time: leave out --profiler, --frequency and --frame-pointers")
 		}
-		own.with, own.format = strings.TrimPrefix(*with, anyProfiler), *format
+		own.profiler, own.format = strings.TrimPrefix(*profiler, anyProfiler), *format
 		own.dest = cmp.Or(own.dest, filepath.Base(args[0])+".hpcq")
 		options.Stdin, options.Stdout, options.Stderr = a.stdin, a.stdout, a.stderr
 		if own.format == "json" {
@@ -114,7 +115,7 @@ func (a *app) record(ctx context.Context, command []string, own recordFlags, opt
 		profiler, err = record.Values(ctx, options)
 		didNothing = "ran no kernel and copied nothing"
 	} else {
-		profiler, err = record.Choose(ctx, own.with, dir)
+		profiler, err = record.Choose(ctx, own.profiler, dir)
 	}
 	if err != nil {
 		return err

@@ -2,13 +2,9 @@ package main
 
 import (
 	"errors"
-	"math"
-	"strconv"
-	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/hpcq/hpcq/internal/numbers"
 	"github.com/hpcq/hpcq/internal/report"
 	"github.com/hpcq/hpcq/internal/text"
 	"github.com/hpcq/hpcq/query"
@@ -17,7 +13,7 @@ import (
 
 func (a *app) reportCommand() *cobra.Command {
 	var options report.Options
-	var threshold string
+	var from, to schemas.Null[int64]
 	command := &cobra.Command{
 		Use:   "report DB",
 		Short: "Show costs by call path or by function",
@@ -28,39 +24,42 @@ func (a *app) reportCommand() *cobra.Command {
   flat       one row for each function; recursion counts once
   hot-path   the one path that always takes the costliest callee
 
-A row's inclusive cost has its callees in it, and its exclusive cost does not.`,
+A row's inclusive cost has its callees in it, and its exclusive cost does not.
+With --from or --to, costs are taken from the traces.`,
 		Example: `  hpcq report run.hpcq
   hpcq report run.hpcq --view flat --metric gpu_kernel_time,gpu_kernel_count
-  hpcq report run.hpcq --rank 0-3,8 --filter 'solve > ... > MPI_*' --threshold 0.1
+  hpcq report run.hpcq --view flat --top 10 --from 1.2s --to 1.25s
+  hpcq report run.hpcq --rank 0-3,8 --filter 'solve > ... > MPI_*'
   hpcq report ./traces --step 5 --charge forward --filter TransformerBlock`,
-		Args: oneDatabase,
+		SuggestFor: []string{"top", "tree", "show", "hotspots"},
+		Args:       oneDatabase,
 	}
-	view := addChoice(command, "view", "how to arrange it", report.Views...)
-	flags := command.Flags()
-	selected := addSelectionFlags(command, "show the metrics `M,...`, sorted by the first; NAME=FORMULA derives one (default: CPU and GPU time)")
-	flags.IntVar(&options.Depth, "depth", 0, "show at most `N` levels (default: all)")
-	flags.StringVar(&threshold, "threshold", "1", "hide rows below `PERCENT` of the total")
+	view := addChoice(command, "view", "arrange the costs as `VIEW`", report.Views...)
+	selected := addSelectionFlags(command, "show the `METRICS`, such as a,b, sorted by the first; NAME=FORMULA derives one (default: CPU and GPU time)")
+	addWindow(command, &from, &to)
+	addCount(command, &options.Depth, "depth", 0, "show at most `N` levels (default: all)")
+	addThreshold(command, &options.Threshold, 1)
+	addTop(command, &options.Top, 0)
 	format := addResultFormat(command)
 
-	command.RunE = func(command *cobra.Command, args []string) (err error) {
-		if options.View = *view; options.Depth < 0 {
-			return usageErrorf("--depth must not be negative")
-		}
-		if options.Threshold, err = parsePercent(threshold); err != nil {
-			return err
-		}
-		if options.View == report.HotPath && !flags.Changed("threshold") {
+	command.RunE = func(command *cobra.Command, args []string) error {
+		if options.View = *view; options.View == report.HotPath && !command.Flags().Changed("threshold") {
 			options.Threshold = 0 // a path that spreads thin still ends somewhere
 		}
-		selection, err := selected()
-		if err != nil {
-			return err
+		if *format == "json" {
+			options.Top = 0
 		}
 		db, err := a.open(command.Context(), args[0])
 		if err != nil {
 			return err
 		}
 		defer db.Close()
+		selection := selected()
+		if from.Valid || to.Valid {
+			if selection.From, selection.To, err = windowOf(command.Context(), db, from, to); err != nil {
+				return err
+			}
+		}
 		profile, err := db.Profile(command.Context(), selection)
 		if err != nil {
 			return err
@@ -71,25 +70,6 @@ A row's inclusive cost has its callees in it, and its exclusive cost does not.`,
 		return a.print(*format, result, result.WriteText)
 	}
 	return command
-}
-
-func parsePercent(flag string) (float64, error) {
-	percent, err := strconv.ParseFloat(strings.TrimSuffix(flag, "%"), 64)
-	if isPercentage := percent >= 0 && percent <= 100; err != nil || !isPercentage {
-		return 0, usageErrorf("--threshold takes a percentage from 0 to 100, not %q", flag)
-	}
-	return percent, nil
-}
-
-func parseRanks(flags []string) (ranges []query.RankRange, _ error) {
-	for _, flag := range flags {
-		ranks, ok := numbers.Parse(flag)
-		if !ok || len(ranks) != 1 || ranks[0].Last > math.MaxInt32 {
-			return nil, usageErrorf("--rank takes ranks such as 2 or 0-3,8, not %q", flag)
-		}
-		ranges = append(ranges, query.RankRange{First: int32(ranks[0].First), Last: int32(ranks[0].Last)})
-	}
-	return ranges, nil
 }
 
 // completeMetrics offers a database's metrics. It never ingests: a Tab must answer at once.

@@ -2,12 +2,13 @@ package main
 
 import (
 	"cmp"
-	"encoding/json"
 	"io"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/hpcq/hpcq/internal/reference"
+	"github.com/hpcq/hpcq/internal/report"
 	"github.com/hpcq/hpcq/query"
 )
 
@@ -15,14 +16,14 @@ import (
 const widestSchema = 120
 
 func (a *app) schemaCommand() *cobra.Command {
-	var format string
 	command := &cobra.Command{
 		Use:   "schema [TABLE]",
 		Short: "List the tables, views and macros of SQL, or describe one",
 		Example: `  hpcq schema
   hpcq schema functions
   hpcq schema callers --format json`,
-		Args: cobra.MaximumNArgs(1),
+		SuggestFor: []string{"tables"},
+		Args:       cobra.ArbitraryArgs,
 		ValidArgsFunction: func(_ *cobra.Command, args []string, _ string) (names []string, _ cobra.ShellCompDirective) {
 			if len(args) == 0 {
 				for _, object := range query.Objects() {
@@ -31,33 +32,29 @@ func (a *app) schemaCommand() *cobra.Command {
 			}
 			return names, cobra.ShellCompDirectiveNoFileComp
 		},
-		RunE: func(_ *cobra.Command, args []string) error { return a.schema(args, format) },
 	}
-	command.Flags().StringVar(&format, "format", "table", "write as `FORMAT`: table or json")
-	_ = command.RegisterFlagCompletionFunc("format", cobra.FixedCompletions([]string{"table", "json"}, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
+	format := addResultFormat(command)
+	command.RunE = func(_ *cobra.Command, args []string) error { return a.schema(args, *format) }
 	return command
 }
 
-func (a *app) schema(args []string, format string) error {
+func (a *app) schema(args []string, format resultFormat) error {
 	width := min(cmp.Or(widthOf(a.stdout), widestSchema), widestSchema)
 	page, value := reference.List(width)+"\nFor columns: hpcq schema NAME\n", any(query.Objects())
-	if len(args) == 1 {
+	if len(args) > 0 {
 		object, err := reference.Find(args[0])
-		if err != nil {
+		switch {
+		case err != nil && exists(args[0]):
+			return usageErrorf("every database has the same tables, so leave it out: %s", strings.Join(append([]string{"hpcq schema"}, args[1:]...), " "))
+		case len(args) > 1:
+			return usageErrorf("name one table, view or macro, not %d", len(args))
+		case err != nil:
 			return usageError{err}
 		}
 		page, value = reference.Describe(object, width), object
 	}
-	switch format {
-	case "table":
-		_, err := io.WriteString(a.stdout, page)
+	return a.print(format, value, func(out io.Writer, _ report.Screen) error {
+		_, err := io.WriteString(out, page)
 		return err
-	case "json":
-		encoder := json.NewEncoder(a.stdout)
-		encoder.SetIndent("", "  ")
-		encoder.SetEscapeHTML(false)
-		return encoder.Encode(value)
-	default:
-		return usageErrorf("unknown format %q: use table or json", format)
-	}
+	})
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -18,25 +17,15 @@ import (
 
 // comparisonFlags name the runs of two sides.
 type comparisonFlags struct {
-	named []namedRun
-	per   []string
-}
-
-// namedRun is a --before or --after. It takes the arguments that follow it too, which is what a shell makes of run*.
-type namedRun struct {
-	isAfter   bool
-	path      string
-	firstArgs int // how many arguments came before it
+	runs pathLists
+	per  []string
 }
 
 func addComparisonFlags(command *cobra.Command) *comparisonFlags {
-	f, flags := &comparisonFlags{}, command.Flags()
-	for _, side := range []string{"before", "after"} {
-		flags.Func(side, "take the `RUNS` that follow as repeats from "+side+" the change", func(path string) error {
-			f.named = append(f.named, namedRun{side == "after", path, flags.NArg()})
-			return nil
-		})
-	}
+	flags := command.Flags()
+	f := &comparisonFlags{runs: pathLists{flags: flags}}
+	f.runs.add("before", "take the runs `PATH...` as repeats from before the change")
+	f.runs.add("after", "take the runs `PATH...` as repeats from after the change")
 	flags.StringSliceVar(&f.per, "per", nil, "divide costs by the number of each `UNIT`: step, rank or both")
 	complete(command, "per", cobra.FixedCompletions([]string{"step", "rank"}, cobra.ShellCompDirectiveNoFileComp))
 	return f
@@ -50,17 +39,8 @@ func (f *comparisonFlags) options() (diff.Options, error) {
 }
 
 func (f *comparisonFlags) paths(args []string) (before, after []string, _ error) {
-	for _, run := range slices.Backward(f.named) {
-		paths := []string{run.path}
-		if _, err := os.Stat(run.path); err != nil {
-			paths = strings.Split(run.path, ",")
-		}
-		if paths, args = append(paths, args[run.firstArgs:]...), args[:run.firstArgs]; run.isAfter {
-			after = append(paths, after...)
-		} else {
-			before = append(paths, before...)
-		}
-	}
+	named, args := f.runs.split(args)
+	before, after = named["before"], named["after"]
 	if len(args) > 0 && before == nil {
 		before, args = args[:1], args[1:]
 	}

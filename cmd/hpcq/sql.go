@@ -37,7 +37,7 @@ func (a *app) sqlCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "sql DB [QUERY]",
 		Short: "Run SQL on a database",
-		Long: `Run SQL, in DuckDB's dialect, on a database. Without QUERY it is read from
+		Long: `Runs SQL, in DuckDB's dialect, on a database. Without QUERY it is read from
 standard input, or on a terminal from a shell with history and completion.
 
 'hpcq schema' lists the tables, views and macros. You may create your own for
@@ -48,12 +48,13 @@ the session, but no statement can change a database or write a file.`,
   hpcq sql new.hpcq --with old=old.hpcq "FROM kernels JOIN old.kernels USING (name)"
   hpcq sql run.hpcq --format json < questions.sql
   hpcq sql run.hpcq --engine spark://head:15002 "SELECT count(*) FROM spans"`,
-		Args: func(_ *cobra.Command, args []string) error {
+		SuggestFor: []string{"query", "shell"},
+		Args: func(command *cobra.Command, args []string) error {
 			switch {
 			case len(args) == 0:
-				return errors.New("name a database, or a profiler's output")
+				return oneDatabase(command, args)
 			case len(args) > 2:
-				return errors.New("too many arguments: put the query in quotes")
+				return usageErrorf("too many arguments: put the query in quotes")
 			}
 			return nil
 		},
@@ -65,11 +66,10 @@ the session, but no statement can change a database or write a file.`,
 		},
 		RunE: func(command *cobra.Command, args []string) error { return a.sql(command.Context(), args, flags) },
 	}
-	command.Flags().StringVar(&flags.format, "format", "", "write as `FORMAT`: "+strings.Join(output.Names(), ", "))
+	choice[string]{&flags.format, output.Names()}.addTo(command, "format", formatUsage)
 	command.Flags().StringVarP(&flags.output, "output", "o", "", "write to `FILE`, by default in the format of its suffix")
-	command.Flags().StringArrayVar(&flags.with, "with", nil, "add `NAME=FILE`: CSV or Parquet as a table, a database as a schema")
+	command.Flags().StringArrayVar(&flags.with, "with", nil, "add `NAME=FILE`: CSV or Parquet as a table, a database as a schema; may be repeated")
 	flags.engine = addEngineFlag(command, "run it, in Spark's dialect, on the Spark Connect server at `spark://HOST:PORT`")
-	_ = command.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(output.Names(), cobra.ShellCompDirectiveNoFileComp)) // the flag exists
 	return command
 }
 

@@ -49,7 +49,7 @@ func (a *app) openSteps(ctx context.Context, path string, whole *query.DB) (*que
 	if err != nil {
 		return nil, stepError{err}
 	}
-	options := ingest.Options{Force: true, Steps: a.steps.String(), Threads: a.limits.Threads}
+	options := a.limits.bound(ingest.Options{Force: true, Steps: a.steps.String()})
 	dir, err := databases.Derived(path, "--step "+options.Steps, whole.Manifest().Generation, func(dest string) error {
 		return ingest.Excerpt(ctx, whole.Dir(), dest, options)
 	})

@@ -11,10 +11,11 @@ import (
 
 func (a *app) summaryCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:     "summary DB",
-		Short:   "Say what was loaded, where the time went and what was wrong",
-		Example: "  hpcq summary run.hpcq\n  hpcq summary ./measurements --format json",
-		Args:    oneDatabase,
+		Use:        "summary DB",
+		Short:      "Say what was loaded, where the time went and what was wrong",
+		Example:    "  hpcq summary run.hpcq\n  hpcq summary ./measurements --format json",
+		SuggestFor: []string{"info", "stats", "describe"},
+		Args:       oneDatabase,
 	}
 	format := addResultFormat(command)
 	command.RunE = func(command *cobra.Command, args []string) error {

@@ -19,35 +19,36 @@ func (a *app) tuiCommand() *cobra.Command {
 		Use:   "tui DB | BEFORE AFTER",
 		Short: "Explore profile and timeline on the terminal",
 		Long: `Opens a run in eight views, which the keys 1 to 8 turn to: top-down, bottom-up,
-flat, flame graph, timeline, SQL, findings and kernels. In each, ? lists the keys
-and q quits.
+flat, flame graph, timeline, SQL, findings and kernels. In each, ? lists the
+keys and q quits.
 
 Given two runs, the first four views compare them as hpcq diff does, coloured by
 change. SQL then has the schemas before and after; the other views are of AFTER.`,
 		Example: `  hpcq tui run.hpcq
   hpcq tui ./traces --step 5 --theme light
   hpcq tui old.hpcq new.hpcq --per step`,
+		SuggestFor: []string{"ui", "view", "open", "browse", "flamegraph"},
 	}
 	comparing := addComparisonFlags(command)
 	command.Args = func(_ *cobra.Command, args []string) error {
-		if len(args) == 1 && len(comparing.named)+len(comparing.per) == 0 {
+		if len(args) == 1 && len(comparing.runs.given)+len(comparing.per) == 0 {
 			return nil
-		} else if len(comparing.named) == 0 && len(args) != 2 && len(comparing.per) == 0 {
+		} else if len(comparing.runs.given) == 0 && len(args) != 2 && len(comparing.per) == 0 {
 			return usageErrorf("name one database or profiler output, or two to compare, not %d", len(args))
 		}
 		_, _, err := comparing.paths(args)
 		return err
 	}
-	theme := addChoice(command, "theme", "the background that colours are to suit", tui.Auto, tui.Dark, tui.Light)
+	theme := addTheme(command, tui.Auto, tui.Dark, tui.Light)
 	command.Flags().BoolVar(&options.NoMouse, "no-mouse", false, "leave the mouse to the terminal, for copying text")
 
 	command.RunE = func(command *cobra.Command, args []string) error {
 		if !takesStyles(a.stdout) {
-			return errors.New("hpcq tui needs a terminal (over ssh, pass -t); hpcq report and hpcq timeline print without one")
+			return errors.New("the UI needs a terminal (over ssh, pass -t); hpcq report and hpcq timeline print without one")
 		}
 		ctx := command.Context()
 		options.Theme, options.NoColor, options.SQL = *theme, os.Getenv("NO_COLOR") != "", a.sessionOptions()
-		if len(args) == 1 && len(comparing.named) == 0 {
+		if len(args) == 1 && len(comparing.runs.given) == 0 {
 			db, err := a.open(ctx, args[0])
 			if err != nil {
 				return err

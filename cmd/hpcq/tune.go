@@ -48,9 +48,9 @@ Also: metric, filter, gain (5%), timeout (10m), propose_timeout (30m), rounds
 	flags := command.Flags()
 	flags.StringVarP(&options.Dir, "output", "o", "", "keep attempts and patch in `DIR` (default: below ~/.local/state/hpcq)")
 	flags.BoolVar(&options.Restart, "restart", false, "forget the earlier attempts")
-	sql := flags.String("sql", "", "search no further, but run `QUERY` on the table attempts and the schemas before and after")
+	sql := flags.String("sql", "", "run `QUERY` instead, on the schemas before and after and the table attempts")
 	complete(command, "output", completeFolders)
-	format := addChoice[resultFormat](command, "format", "how to print the result", "table", "json", "markdown")
+	format := addResultFormat(command, "markdown")
 
 	command.RunE = func(command *cobra.Command, args []string) error {
 		config, err := tune.LoadConfig(append(args, "tune.yaml")[0])
@@ -59,7 +59,7 @@ Also: metric, filter, gain (5%), timeout (10m), propose_timeout (30m), rounds
 		} else if flags.Changed("sql") {
 			return a.queryAttempts(command.Context(), config, options.Dir, *sql, *format)
 		}
-		options.Ingest = ingest.Options{Threads: a.limits.Threads, Memory: a.limits.Memory, TempDir: a.limits.TempDir}
+		options.Ingest = a.limits.bound(ingest.Options{})
 		options.Say = func(line string) { fmt.Fprintln(a.stderr, text.Safe(line)) }
 		result, err := tune.Run(command.Context(), config, options)
 		if err != nil {

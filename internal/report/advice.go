@@ -19,6 +19,8 @@ type Advice struct {
 	Findings   []schemas.Finding       `json:"findings"`
 	NotChecked []schemas.UncheckedRule `json:"not_checked"`
 	Windows    []schemas.RankedWindow  `json:"windows"`
+	// Top is the most findings in text; 0 for all.
+	Top int `json:"-"`
 
 	run        schemas.Run
 	database   string // as commands name it
@@ -69,30 +71,52 @@ func (a *Advice) AddListings(files []string) {
 	}
 }
 
-// WriteText writes all findings, the worst windows and what was not checked.
+// WriteText writes the findings, the worst windows and what was not checked.
 func (a *Advice) WriteText(out io.Writer, screen Screen) error {
 	p := newPage(out, screen)
 	p.prose(bold, "", a.headline())
-	for i, f := range a.Findings {
+	shown := firstOf(a.Findings, a.Top)
+	for i, f := range shown {
 		p.line("")
 		p.prose(bold, "", fmt.Sprintf("%d. %s [%s]", i+1, f.Title, f.Rule))
 		for _, d := range advise.Details(&f, a.run.Ranks > 1) {
 			writeDetail(p, d)
 		}
 	}
+	p.more("", len(a.Findings)-len(shown))
 	if a.allWindows > 1 && len(a.Windows) > 0 {
 		p.line("")
 		p.line(p.paint(bold, fmt.Sprintf("Where to look: %d of %s", len(a.Windows), text.Count(a.allWindows, "window"))))
+		p.prose(faint, "  ", "Lost is what the findings claim of a window. Unlike is how much of it differs from the usual one.")
 		a.writeWindows(p)
 	}
 	if len(a.NotChecked) > 0 {
 		p.line("")
 		p.line(p.paint(bold, "Not checked"))
-		for _, sentence := range advise.Unchecked(a.NotChecked) {
+		for _, sentence := range a.unchecked() {
 			p.prose(faint, "  ", sentence)
 		}
 	}
 	return p.out.Flush()
+}
+
+// unchecked gives each reason, with its rules if they are few. JSON and SQL name them all.
+func (a *Advice) unchecked() []string {
+	const mostNamed = 3
+	counts := map[string]int{}
+	for _, rule := range a.NotChecked {
+		counts[rule.Reason]++
+	}
+	var rules []schemas.UncheckedRule
+	for _, rule := range a.NotChecked {
+		if n := counts[rule.Reason]; n > mostNamed {
+			rule.Rule, counts[rule.Reason] = text.Count(n, "rule"), 0
+		} else if n == 0 {
+			continue
+		}
+		rules = append(rules, rule)
+	}
+	return advise.Unchecked(rules)
 }
 
 func (a *Advice) headline() string {
@@ -142,14 +166,14 @@ func (a *Advice) writeWindows(p page) {
 		rows[0][i] = p.paint(faint, rows[0][i])
 	}
 	for _, w := range a.Windows {
-		unlike := ""
+		unlike, why := "", cmp.Or(w.Losses, w.Unusual)
 		if w.Unlikeness.Valid {
-			unlike = advise.Percent(w.Unlikeness.Value)
+			unlike, why = advise.Percent(w.Unlikeness.Value), cmp.Or(why, "nothing takes much longer than usual")
 		}
 		length := float64(w.EndNS - w.StartNS)
-		rows = append(rows, []string{a.windowName(w), text.Duration(length), advise.Percent(float64(w.LostNS) / length), unlike, text.Safe(cmp.Or(w.Losses, w.Unusual))})
+		rows = append(rows, []string{a.windowName(w), text.Duration(length), advise.Percent(float64(w.LostNS) / length), unlike, text.Safe(why)})
 	}
-	p.grid("  ", rows, 1, 2, 3)
+	p.proseGrid("  ", rows, 1, 2, 3)
 }
 
 func (a *Advice) windowName(w schemas.RankedWindow) string {

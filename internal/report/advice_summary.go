@@ -16,24 +16,27 @@ const (
 	smallRun = 100_000
 )
 
-// quickFindings returns a run's findings if they are at hand or cheap, and else nil.
-func quickFindings(ctx context.Context, db *query.DB, name string) []schemas.Finding {
+// quickFindings returns a run's findings if they are at hand or cheap.
+func quickFindings(ctx context.Context, db *query.DB, name string) (_ []schemas.Finding, ok bool) {
 	var rows int64
 	for _, table := range []*schemas.Table{schemas.Spans.Table, schemas.Contexts.Table, schemas.Costs.Table, schemas.Accesses.Table} {
 		rows += db.Manifest().Rows(table.Name)
 	}
 	if rows > smallRun && !db.HasResults(schemas.Findings.Table) {
-		return nil
+		return nil, false
 	}
 	db.LeaveCacheAlone()
 	advice, err := Advise(ctx, db, name, 0)
 	if err != nil {
-		return nil // the rest of the summary stands without them, and hpcq advise gives the reason
+		return nil, false // the rest of the summary stands without them, and hpcq advise gives the reason
 	}
-	return advice.Findings
+	return advice.Findings, true
 }
 
 func (s *Summary) writeFindings(p page) {
+	if s.mayHaveFindings() && !s.IsAdvised {
+		p.prose(faint, "", "Not yet checked for known faults: hpcq advise does that.")
+	}
 	if len(s.Findings) == 0 {
 		return
 	}
@@ -49,5 +52,9 @@ func (s *Summary) writeFindings(p page) {
 		lost, share := advise.Figures(&f)
 		rows = append(rows, []string{lost, share, p.paint(yellow, f.Rule), f.Title + p.paint(faint, text.Safe(advise.Place(&f, " in ")))})
 	}
-	p.grid("  ", rows, 0, 1)
+	p.proseGrid("  ", rows, 0, 1)
+}
+
+func (s *Summary) mayHaveFindings() bool {
+	return len(s.Findings) > 0 || !s.IsAdvised && (s.Spans > 0 || s.has(schemas.GPUAccesses))
 }

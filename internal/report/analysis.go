@@ -17,11 +17,12 @@ import (
 
 // AnalysisOptions say what of an analysis to show. Each takes those that apply to it.
 type AnalysisOptions struct {
-	Path      string // of the database, for commands to copy
-	Top       int    // rows of a table in text; 0 for all
-	Threshold float64
-	Ranks     []query.RankRange
-	Steps     numbers.Set
+	// Path and OnlySteps name the database in commands to copy.
+	Path, OnlySteps string
+	Top             int // rows of a table in text; 0 for all
+	Threshold       float64
+	Ranks           []query.RankRange
+	Steps           numbers.Set
 	// From and To are in ns since the Unix epoch.
 	From, To               int64
 	PeakTFlops, PeakGBPerS float64
@@ -67,14 +68,18 @@ func (p page) table(rows [][]string, firstText int, o AnalysisOptions) {
 	for i, title := range rows[0] {
 		rows[0][i] = p.paint(faint, title)
 	}
-	if p.grid("", rows, figures...); left > 0 {
-		p.line(p.paint(faint, "… "+text.Integer(left)+" more (--top 0)"))
-	}
+	p.grid("", rows, figures...)
+	p.more("", left)
 }
 
 // suggest writes a command to copy.
 func (p page) suggest(purpose, command string, o AnalysisOptions, arguments string) {
-	p.whole(p.paint(faint, purpose+":") + " hpcq " + command + " " + text.Safe(text.ShellQuote(o.Path)) + " " + arguments)
+	line := strings.TrimSpace("hpcq " + command + " " + text.Safe(databaseWords(o.Path, o.OnlySteps)) + " " + arguments)
+	between := " "
+	if p.Width > 0 && text.Width(purpose+": "+line) > p.Width {
+		between = "\n  "
+	}
+	p.whole(p.paint(faint, purpose+":") + between + line)
 }
 
 func duration(ns int64) string {

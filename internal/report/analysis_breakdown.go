@@ -59,6 +59,7 @@ func (b Breakdown) WriteText(out io.Writer, screen Screen) error {
 		}
 		p.line("")
 		p.suggest("The code behind the idle time", "analyze", b.options, "idle")
+		p.suggest("What to change", "advise", b.options, "")
 	})
 }
 

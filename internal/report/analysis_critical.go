@@ -27,7 +27,7 @@ type CriticalPaths struct {
 type CriticalPath struct {
 	Rank      schemas.Null[int32] `json:"rank"`
 	ElapsedNS int64               `json:"elapsed_ns"`
-	ByKind    map[string]int64    `json:"by_kind"`
+	ByKind    map[string]int64    `json:"by_kind_ns"`
 	Parts     []PathTime          `json:"parts"`
 
 	rows []schemas.CriticalPart
@@ -111,8 +111,10 @@ func (c CriticalPaths) WriteText(out io.Writer, screen Screen) error {
 			rows = append(rows, []string{share(path.ByKind[kind], path.ElapsedNS), kindsOfPart[kind]})
 		}
 		p.line("")
-		p.grid("  ", rows, 0)
+		p.proseGrid("  ", rows, 0)
 		p.line("")
 		c.longest.writeTable(p)
+		p.line("")
+		p.suggest("What would shorten it", "advise", c.options, "")
 	})
 }

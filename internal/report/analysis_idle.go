@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/hpcq/hpcq/cct"
+	"github.com/hpcq/hpcq/internal/advise"
 	"github.com/hpcq/hpcq/query"
 	"github.com/hpcq/hpcq/schemas"
 )
@@ -21,8 +22,9 @@ type Idleness struct {
 	GPUIdle []PathTime `json:"gpu_idle"`
 	CPUWait []PathTime `json:"cpu_wait"`
 
-	idle, waits *Report
-	options     AnalysisOptions
+	idle, waits       *Report
+	spanNS, exposedNS int64 // of the same GPUs
+	options           AnalysisOptions
 }
 
 // PathTime is time in a context itself.
@@ -30,7 +32,7 @@ type PathTime struct {
 	Path  string `json:"path"`
 	CtxID int32  `json:"ctx_id"`
 	Kind  string `json:"kind,omitempty"`
-	NS    int64  `json:"ns"`
+	NS    int64  `json:"time_ns"`
 }
 
 // sumPaths merges the entries of one context and kind, names them, and puts the greatest first.
@@ -70,6 +72,12 @@ func NewIdleness(ctx context.Context, db *query.DB, o AnalysisOptions) (result I
 	if db.Manifest().Rows(schemas.GPUOps.Name) == 0 {
 		return result, nil
 	}
+	devices, err := query.Results(ctx, db, schemas.Breakdowns)
+	for _, device := range devices {
+		if o.hasRank(device.Rank) {
+			result.spanNS, result.exposedNS = result.spanNS+device.SpanNS, result.exposedNS+device.ExposedCommNS+device.ExposedCopyNS
+		}
+	}
 	show := func(view View, metrics ...string) *Report {
 		profile, failure := db.Profile(ctx, query.Selection{Metrics: metrics, Ranks: o.Ranks, AllThreads: true})
 		if err = cmp.Or(err, failure); err != nil {
@@ -84,8 +92,15 @@ func NewIdleness(ctx context.Context, db *query.DB, o AnalysisOptions) (result I
 // WriteText writes a tree for the GPUs and a list for the CPUs.
 func (r Idleness) WriteText(out io.Writer, screen Screen) error {
 	return write(out, screen, r.idle == nil, noOperations, func(p page) {
-		if p.prose(bold, "", "GPUs idled for "+duration(r.GPUIdleNS)+" between their first and last operations."); r.GPUIdleNS > 0 {
-			p.prose(faint, "", "For "+duration(r.GPUStarvedNS)+" of that, the next launch had not returned. Below is what the CPU did meanwhile; the total's own share is time that no trace shows.")
+		ofSpan := func(ns int64) string {
+			return duration(ns) + ", " + advise.Percent(float64(ns)/float64(max(r.spanNS, 1)))
+		}
+		p.prose(bold, "", "GPUs idled for "+ofSpan(r.GPUIdleNS)+" of the time from their first operation to their last.")
+		if r.exposedNS > r.GPUIdleNS {
+			p.prose(yellow, "", "They lost more, "+ofSpan(r.exposedNS)+", to communication and copies with no compute beside them: see the analysis breakdown.")
+		}
+		if r.GPUIdleNS > 0 {
+			p.prose(faint, "", "Faster CPU code could save "+duration(r.GPUStarvedNS)+" of the idle time, in which the next launch had not returned. Below is what the CPU did while they idled; the total's own share is time that no trace shows.")
 			p.line("")
 			r.idle.writeTable(p)
 		}
@@ -100,5 +115,6 @@ func (r Idleness) WriteText(out io.Writer, screen Screen) error {
 		}
 		p.line("")
 		p.suggest("More of either", "report", r.options, "--metric gpu_idle_blame,cpu_wait_blame")
+		p.suggest("What to change", "advise", r.options, "")
 	})
 }

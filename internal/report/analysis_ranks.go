@@ -1,11 +1,11 @@
 package report
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/hpcq/hpcq/cct"
 	"github.com/hpcq/hpcq/internal/text"
@@ -25,49 +25,85 @@ func newList[Row any](ctx context.Context, db *query.DB, table schemas.TableOf[R
 }
 
 // MarshalJSON gives all rows.
-func (l list[Row]) MarshalJSON() ([]byte, error) {
-	var out bytes.Buffer
-	err := WriteJSON(&out, l.rows)
-	return out.Bytes(), err
-}
+func (l list[Row]) MarshalJSON() ([]byte, error) { return marshal(l.rows) }
 
 // Stragglers are the ranks and threads that others wait for.
 type Stragglers struct {
 	list[schemas.Straggler]
-	outline cct.Outline
+	outline  cct.Outline
+	isTraced bool
 }
 
 // NewStragglers runs the analysis.
 func NewStragglers(ctx context.Context, db *query.DB, o AnalysisOptions) (Stragglers, error) {
 	rows, rowsErr := newList(ctx, db, schemas.Stragglers, o)
 	outline, err := db.Outline()
-	return Stragglers{rows, outline}, cmp.Or(rowsErr, err)
+	return Stragglers{rows, outline, db.Manifest().Rows(schemas.Spans.Name) > 0}, cmp.Or(rowsErr, err)
 }
 
 var meetingPlaces = map[string]string{schemas.AtCollectives: "at collectives", schemas.AtMPI: "in MPI", schemas.AtOpenMP: "at OpenMP barriers"}
 
-// WriteText writes a paragraph for each.
+// WriteText writes a paragraph for each cause.
 func (s Stragglers) WriteText(out io.Writer, screen Screen) error {
 	const none = "No straggler was found. That takes collectives that several ranks have recorded, or samples in which ranks or threads wait unequally in MPI or OpenMP."
 	return write(out, screen, len(s.rows) == 0, none, func(p page) {
-		for i, row := range s.rows {
-			if i > 0 {
-				p.line("")
-			}
-			if i == s.options.Top && i > 0 {
-				p.line(p.paint(faint, "… "+text.Integer(len(s.rows)-i)+" more (--top 0)"))
-				break
-			}
-			title := fmt.Sprintf("%s is late: waiting for it %s costs %s on average", row.Name, meetingPlaces[row.At], duration(row.LostNS))
-			if row.Times.Valid {
-				title += " (it came last " + text.Count(row.Times.Value, "time") + ")"
-			}
-			if p.prose(bold, "", title+"."); row.CauseCtxID.Valid {
-				p.item("  ", text.Safe("It spends "+duration(row.ExcessNS)+" more than the others in "+shortPath(s.outline, row.CauseCtxID.Value)))
-			}
-			p.item("  ", text.Safe("They wait longest in "+shortPath(s.outline, row.WaitCtxID)))
+		groups := s.byCause()
+		shown := firstOf(groups, s.options.Top)
+		for _, group := range shown {
+			s.writeGroup(p, group)
+			p.line("")
+		}
+		p.more("", len(groups)-len(shown))
+		p.suggest("What to change", "advise", s.options, "")
+		if s.isTraced {
+			p.suggest("When they wait", "timeline", s.options, "")
 		}
 	})
+}
+
+// byCause gathers those that are late for one reason, as the same thread of every rank may be. The worst lead.
+func (s Stragglers) byCause() (groups [][]schemas.Straggler) {
+	type cause struct {
+		at   string
+		node cct.ID
+	}
+	places := map[cause]int{}
+	for _, row := range s.rows {
+		key := cause{row.At, cct.None}
+		if row.CauseCtxID.Valid {
+			key.node = s.outline.Node[row.CauseCtxID.Value]
+		}
+		if _, ok := places[key]; !ok {
+			places[key], groups = len(groups), append(groups, nil)
+		}
+		groups[places[key]] = append(groups[places[key]], row)
+	}
+	return groups
+}
+
+func (s Stragglers) writeGroup(p page, group []schemas.Straggler) {
+	const named = 3
+	row, others := group[0], group[1:]
+	title := fmt.Sprintf("%s is late: waiting for it %s costs %s on average", row.Name, meetingPlaces[row.At], duration(row.LostNS))
+	if row.Times.Valid {
+		title += " (it came last " + text.Count(row.Times.Value, "time") + ")"
+	}
+	if p.prose(bold, "", title+"."); row.CauseCtxID.Valid {
+		p.item("  ", text.Safe("It spends "+duration(row.ExcessNS)+" more than the others in "+shortPath(s.outline, row.CauseCtxID.Value)))
+	}
+	p.item("  ", text.Safe("They wait longest in "+shortPath(s.outline, row.WaitCtxID)))
+	if len(others) == 0 {
+		return
+	}
+	var names []string
+	for _, other := range firstOf(others, named) {
+		names = append(names, other.Name+" ("+duration(other.LostNS)+")")
+	}
+	sentence := "Likewise " + strings.Join(names, ", ")
+	if len(others) > named {
+		sentence += " and " + text.Integer(len(others)-named) + " more, in table stragglers"
+	}
+	p.item("  ", text.Safe(sentence+"."))
 }
 
 // Clocks are the offsets between the ranks' clocks.

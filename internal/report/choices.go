@@ -59,5 +59,5 @@ func chargedTo(p *query.Profile) string {
 	if p.Selection.ChargeForward {
 		return "forward"
 	}
-	return ""
+	return "launch"
 }

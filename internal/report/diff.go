@@ -12,7 +12,9 @@ type Diff struct {
 	*diff.Comparison
 	Gates    []diff.GateResult
 	Findings diff.Findings
-	top      int
+	// Steps is --step, for commands to copy.
+	Steps string
+	top   int
 }
 
 // NewDiff applies the gates and compares the advice. Lists in text get at most top rows, or all for 0.
@@ -74,11 +76,20 @@ type jsonMetric struct {
 	diff.Pair
 }
 
+type jsonKernel struct {
+	diff.Kernel
+	Unit string `json:"unit"`
+}
+
 // MarshalJSON gives every list whole.
 func (d *Diff) MarshalJSON() ([]byte, error) {
 	leading, _ := d.leading()
 	come, gone := d.OneSided()
 	befores, afters := d.Runs()
+	var kernels []jsonKernel
+	for _, k := range d.Kernels() {
+		kernels = append(kernels, jsonKernel{k, schemas.Nanoseconds})
+	}
 	result := struct {
 		diff.Outcome
 		Speedup  schemas.Null[float64] `json:"speedup"`
@@ -92,13 +103,13 @@ func (d *Diff) MarshalJSON() ([]byte, error) {
 		Leading  []PathChange          `json:"leading"`
 		New      []PathChange          `json:"new"`
 		Vanished []PathChange          `json:"vanished"`
-		Kernels  []diff.Kernel         `json:"kernels"`
+		Kernels  []jsonKernel          `json:"kernels"`
 		Findings diff.Findings         `json:"findings"`
 		Changes  []PathChange          `json:"changes"`
 	}{
 		Outcome: d.Total, Speedup: d.Total.Speedup(), Basis: d.Basis, Unit: d.Unit, Runs: diff.Pair{Before: float64(befores), After: float64(afters)},
-		Warnings: append([]string{}, d.Warnings...), Gates: d.Gates, Scaling: d.Efficiency(), Metric: jsonMetric{d.Metric.Name, d.Metric.Unit, d.per(), d.MetricTotal()},
-		Leading: d.Paths(leading), New: d.Paths(come), Vanished: d.Paths(gone), Kernels: d.Kernels(), Findings: d.Findings, Changes: d.Paths(d.Changes()),
+		Warnings: d.Warnings, Gates: d.Gates, Scaling: d.Efficiency(), Metric: jsonMetric{d.Metric.Name, d.Metric.Unit, d.per(), d.MetricTotal()},
+		Leading: d.Paths(leading), New: d.Paths(come), Vanished: d.Paths(gone), Kernels: kernels, Findings: d.Findings, Changes: d.Paths(d.Changes()),
 	}
 	return marshal(result)
 }

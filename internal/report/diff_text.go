@@ -31,7 +31,35 @@ func (d *Diff) Document() Document {
 		come, gone := d.OneSided()
 		doc = append(doc, d.leadingTable(), d.oneSidedTable("New call paths", come), d.oneSidedTable("Vanished call paths", gone))
 	}
-	return append(doc, d.kernelTable(), d.findingTable())
+	return append(doc, d.kernelTable(), d.findingTable(), d.nextCommands())
+}
+
+// nextCommands lead to the whole tree of changes, and into both versions of the kernel that changed most.
+func (d *Diff) nextCommands() block {
+	before, after := d.Middle()
+	if before.Name == "-" || after.Name == "-" { // a stream is gone
+		return block{}
+	}
+	commands := []string{"hpcq tui " + text.ShellQuote(before.Name) + " " + databaseWords(after.Name, d.Steps)}
+	if per := d.per(); d.Options.Scaling == diff.NoScaling && len(per) > 0 {
+		commands[0] += " --per " + strings.Join(per, ",")
+	}
+	if kernels := d.Kernels(); len(kernels) > 0 && d.Metric.Name == schemas.GPUKernelTime && kernels[0].Before > 0 && kernels[0].After > 0 {
+		old, current := kernelWord(cmp.Or(kernels[0].Was, kernels[0].Name)), kernelWord(kernels[0].Name)
+		if old != "" && current != "" {
+			commands = append(commands, "hpcq kernel "+databaseWords(before.Name, d.Steps)+" "+old, "hpcq kernel "+databaseWords(after.Name, d.Steps)+" "+current)
+		}
+	}
+	return block{title: "Next", code: strings.Join(commands, "\n"), isForScreen: true}
+}
+
+// kernelWord names a kernel in a command; "" for several that were fused, or a name that would pass for a flag.
+func kernelWord(name string) string {
+	short := cct.ShortName(name)
+	if strings.Contains(short, " + ") || strings.HasPrefix(short, "-") {
+		return ""
+	}
+	return text.ShellQuote(short)
 }
 
 func verdictStyle(v noise.Verdict) style {

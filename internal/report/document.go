@@ -18,6 +18,7 @@ type block struct {
 	prose              string
 	style              style
 	isHeading, isApart bool
+	isForScreen        bool // it names files that the reader of Markdown does not have
 
 	title, foot string
 	code        string // lines to copy, which are never cut
@@ -113,7 +114,7 @@ func (b block) writeTable(p page) {
 		figures[i] = i
 	}
 	p.line(p.paint(bold, text.Safe(b.title)))
-	if p.grid(indent, rows, figures...); b.foot != "" {
+	if p.proseGrid(indent, rows, figures...); b.foot != "" {
 		p.line(indent + p.paint(faint, b.foot))
 	}
 }
@@ -123,6 +124,7 @@ func (d Document) WriteMarkdown(out io.Writer) error {
 	var parts []string
 	for _, b := range d {
 		switch {
+		case b.isForScreen:
 		case b.isHeading:
 			parts = append(parts, "### "+output.MarkdownText(b.prose))
 		case b.prose != "" && b.style == red:

@@ -1,10 +1,6 @@
 package report
 
 import (
-	"bytes"
-	"encoding/json"
-	"io"
-
 	"github.com/hpcq/hpcq/cct"
 	"github.com/hpcq/hpcq/query"
 	"github.com/hpcq/hpcq/schemas"
@@ -32,7 +28,7 @@ type jsonRow struct {
 	Module    string   `json:"module,omitempty"`
 	File      string   `json:"file,omitempty"`
 	Line      int32    `json:"line,omitempty"`
-	Instances int32    `json:"instances,omitempty"`
+	Instances int32    `json:"instances"`
 	jsonCosts
 	Mean    *float64             `json:"mean,omitempty"`
 	Max     *float64             `json:"max,omitempty"`
@@ -68,18 +64,9 @@ func (r *Report) MarshalJSON() ([]byte, error) {
 	return marshal(doc)
 }
 
-func marshal(result any) ([]byte, error) {
-	var text bytes.Buffer
-	err := WriteJSON(&text, result)
-	return text.Bytes(), err
-}
-
 func (r *Report) jsonRow(row *Row, depth int) jsonRow {
 	f := row.Frame
-	out := jsonRow{Depth: depth, Kind: f.Kind, Name: f.Name, Module: f.Module, File: f.File, Line: f.Line, Metrics: map[string]jsonCosts{}}
-	if row.Instances > 1 {
-		out.Instances = row.Instances
-	}
+	out := jsonRow{Depth: depth, Kind: f.Kind, Name: f.Name, Module: f.Module, File: f.File, Line: f.Line, Instances: max(row.Instances, 1), Metrics: map[string]jsonCosts{}}
 	for i, column := range r.Profile.Columns {
 		costs := jsonCosts{Inclusive: valueOf(column, row.Inclusive), Exclusive: valueOf(column, row.Exclusive)}
 		if column.Metric.Kind == schemas.CostMetric {
@@ -102,12 +89,4 @@ func valueOf(column query.Column, sums []float64) *float64 {
 		return &value
 	}
 	return nil
-}
-
-// WriteJSON writes a result as indented JSON, leaving the < and > of names readable.
-func WriteJSON(out io.Writer, result any) error {
-	encoder := json.NewEncoder(out)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(result)
 }

@@ -30,6 +30,13 @@ func NewKernel(briefs []*kernel.Brief, name string, allCode bool) (*Kernel, erro
 	case len(briefs) == 0:
 		return nil, errors.New("the run has no GPU kernels")
 	case len(found) == 0:
+		names := make([]string, len(briefs))
+		for i, b := range briefs {
+			names[i] = b.ShortName
+		}
+		if near := text.Nearest(name, names); near != "" {
+			return nil, fmt.Errorf("no kernel is called %q; did you mean %s?", name, near)
+		}
 		return nil, fmt.Errorf("no kernel is called %q; leave the name out to list the run's %s", name, text.Count(len(briefs), "kernel"))
 	case len(found) > 1:
 		message := fmt.Sprintf("%q fits %d kernels; name one by its number:", name, len(found))
@@ -71,18 +78,17 @@ func (k *Kernel) WriteMarkdown(out io.Writer) error {
 	return cmp.Or(writeMarkdown(out, k.sections()...), k.Accesses.writeMarkdown(out))
 }
 
-// KernelList is the hottest kernels of a run. Its JSON is their briefs.
+// KernelList is the kernels of a run, the hottest first. Its JSON is their briefs.
 type KernelList struct {
 	Kernels []*kernel.Brief `json:"kernels"`
 
-	all     []*kernel.Brief
-	command string // that shows the first
+	options  AnalysisOptions
+	listings []string
 }
 
-// NewKernelList keeps the first o.Top kernels of a database that was opened with some listings.
-func NewKernelList(briefs []*kernel.Brief, o AnalysisOptions, steps string, listings []string) *KernelList {
-	command := "hpcq kernel " + databaseWords(o.Path, steps) + " 1" + listingWords(listings)
-	return &KernelList{briefs[:min(cmp.Or(o.Top, len(briefs)), len(briefs))], briefs, command}
+// NewKernelList lists the kernels of a database that was opened with some listings.
+func NewKernelList(briefs []*kernel.Brief, o AnalysisOptions, listings []string) *KernelList {
+	return &KernelList{briefs, o, listings}
 }
 
 func listingWords(files []string) (words string) {
@@ -94,18 +100,44 @@ func listingWords(files []string) (words string) {
 
 // WriteText writes a table.
 func (l *KernelList) WriteText(out io.Writer, screen Screen) error {
-	return write(out, screen, len(l.all) == 0, "The run has no GPU kernels.", func(p page) {
-		p.section(kernel.List(l.all, l.Kernels))
-		if left := len(l.all) - len(l.Kernels); left > 0 {
-			p.line(p.paint(faint, "  … "+text.Integer(left)+" more (--top 0)"))
+	return write(out, screen, len(l.Kernels) == 0, "The run has no GPU kernels.", func(p page) {
+		shown := firstOf(l.Kernels, l.options.Top)
+		for i, line := range withRoomForNames(kernel.List(l.Kernels, shown), p.Width).Lines() {
+			if i == 0 {
+				line = p.paint(faint, line)
+			}
+			p.line(gap + line)
 		}
-		p.whole(p.paint(faint, "For one, by its number or a part of its name: ") + text.Safe(l.command))
+		p.more("  ", len(l.Kernels)-len(shown))
+		p.suggest("For one, by its number or a part of its name", "kernel", l.options, text.Safe("1"+listingWords(l.listings)))
 	})
+}
+
+// withRoomForNames drops the least needed columns of a list of kernels until its last one fits a screen.
+func withRoomForNames(s kernel.Section, width int) kernel.Section {
+	for _, title := range []string{"regs", "threads", "blocks", "advice", "bound", "occupancy", "launches"} {
+		widths := columnWidths(s.Table)
+		needed := len(gap) + min(widths[len(widths)-1], nameRoom)
+		for _, w := range widths[:len(widths)-1] {
+			needed += w + len(gap)
+		}
+		column := slices.Index(s.Table[0], title)
+		if width == 0 || needed <= width || column < 0 {
+			continue
+		}
+		for i, row := range s.Table {
+			s.Table[i] = slices.Delete(row, column, column+1)
+		}
+		if column < s.Figures {
+			s.Figures--
+		}
+	}
+	return s
 }
 
 // WriteMarkdown writes the same table.
 func (l *KernelList) WriteMarkdown(out io.Writer) error {
-	return writeMarkdown(out, kernel.List(l.all, l.Kernels))
+	return writeMarkdown(out, kernel.List(l.Kernels, firstOf(l.Kernels, l.options.Top)))
 }
 
 func (p page) section(s kernel.Section) {
@@ -122,12 +154,40 @@ func (p page) section(s kernel.Section) {
 			fact.Label = ""
 		}
 	}
-	for i, line := range s.Lines() {
+	heads, tails := foldColumns(s, p.Width-len(gap))
+	for i, line := range heads {
+		st := plain
 		if i == 0 {
-			line = p.paint(faint, line)
+			st = faint
 		}
-		p.line("  " + line)
+		if p.line(gap + p.paint(st, line)); tails != nil && tails[i] != "" {
+			p.line(gap + p.paint(faint, tails[i]))
+		}
 	}
+}
+
+// foldColumns lays a table out. Columns of text that a screen would cut go on a second line, below the first of them.
+func foldColumns(s kernel.Section, width int) (heads, tails []string) {
+	isCut := func(line string) bool { return width > 0 && text.Width(line) > width }
+	if heads = s.Lines(); !slices.ContainsFunc(heads, isCut) {
+		return heads, nil
+	}
+	indent := len(gap)
+	for _, figures := range columnWidths(s.Table)[:s.Figures] {
+		indent += figures + len(gap)
+	}
+	for kept := len(s.Table[0]) - 1; kept > s.Figures && slices.ContainsFunc(heads, isCut); kept-- {
+		left := kernel.Section{Figures: s.Figures}
+		tails = make([]string, len(s.Table))
+		for i, row := range s.Table {
+			left.Table = append(left.Table, row[:kept])
+			if rest := strings.TrimSpace(strings.Join(row[kept:], gap)); rest != "" {
+				tails[i] = strings.Repeat(" ", indent) + text.Safe(rest)
+			}
+		}
+		heads = left.Lines()
+	}
+	return heads, tails
 }
 
 func writeMarkdown(out io.Writer, sections ...kernel.Section) error {

@@ -3,6 +3,7 @@ package report
 import (
 	"io"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/hpcq/hpcq/internal/text"
@@ -16,10 +17,36 @@ const (
 )
 
 // WriteProblems lists problems, which must be sorted by kind, and says once what each kind means.
+// It comes before a result, so on a screen a note with many different details takes one line.
 func WriteProblems(out io.Writer, screen Screen, problems []schemas.Problem) error {
 	p := newPage(out, screen)
+	if screen.Width > 0 {
+		problems = abridgeNotes(problems)
+	}
 	writeProblems(p, "", problems)
 	return p.out.Flush()
+}
+
+func abridgeNotes(problems []schemas.Problem) []schemas.Problem {
+	const mostDetails = 3
+	details := map[string]map[string]bool{}
+	for _, problem := range problems {
+		if details[problem.Kind] == nil {
+			details[problem.Kind] = map[string]bool{}
+		}
+		details[problem.Kind][problem.Detail] = true
+	}
+	var abridged []schemas.Problem
+	for i, problem := range problems {
+		if problem.Severity == schemas.Warning || len(details[problem.Kind]) <= mostDetails {
+			abridged = append(abridged, problem)
+		} else if i == 0 || problems[i-1].Kind != problem.Kind {
+			cases := len(slices.DeleteFunc(slices.Clone(problems), func(other schemas.Problem) bool { return other.Kind != problem.Kind }))
+			problem.File, problem.Detail = "", text.Count(cases, "case")+", which hpcq summary lists"
+			abridged = append(abridged, problem)
+		}
+	}
+	return abridged
 }
 
 func writeProblems(p page, indent string, problems []schemas.Problem) {

@@ -31,6 +31,8 @@ type Options struct {
 	Depth int
 	// Threshold hides rows below this percentage of every metric's total.
 	Threshold float64
+	// Top is the most rows below each row; 0 for all.
+	Top int
 }
 
 // Report is a view of a profile.
@@ -45,7 +47,7 @@ type Report struct {
 type Row struct {
 	calltree.Costs
 	Children []*Row
-	// Omitted is how many rows beside Children fell below the threshold.
+	// Omitted is how many rows beside Children fell below the threshold, or beyond Top.
 	Omitted int
 }
 
@@ -76,7 +78,7 @@ func (r *Report) addRows(tree *calltree.Tree, to *Row, from *calltree.Row, depth
 		if r.View == BottomUp {
 			values = child.Exclusive
 		}
-		if weight := r.weight(values); weight > 0 && weight >= r.Threshold {
+		if weight := r.weight(values); weight > 0 && weight >= r.Threshold && (r.Top == 0 || len(to.Children) < r.Top) {
 			row := &Row{Costs: child.Costs}
 			to.Children = append(to.Children, row)
 			r.addRows(tree, row, child, depth+1)

@@ -2,6 +2,7 @@ package report
 
 import (
 	"bufio"
+	"cmp"
 	"io"
 	"slices"
 	"strings"
@@ -60,6 +61,18 @@ func (p page) line(content string) {
 // whole writes a line that must not be cut, such as a command to copy. Flush reports any failure.
 func (p page) whole(content string) { _, _ = p.out.WriteString(content + "\n") }
 
+// more says how many rows --top has left out.
+func (p page) more(indent string, left int) {
+	if left > 0 {
+		p.line(indent + p.paint(faint, "… "+text.Integer(left)+" more (--top 0)"))
+	}
+}
+
+// firstOf returns the rows that --top leaves.
+func firstOf[Row any](rows []Row, top int) []Row {
+	return rows[:min(cmp.Or(top, len(rows)), len(rows))]
+}
+
 // prose writes a sentence, which may hold a stranger's text, over as many lines as it needs.
 func (p page) prose(st style, indent, sentence string) {
 	width := proseWidth
@@ -84,14 +97,35 @@ func (p page) wrap(sentence string, width int) []string {
 func (p page) grid(indent string, rows [][]string, rightAligned ...int) {
 	widths := columnWidths(rows)
 	for _, row := range rows {
-		cells := make([]string, len(row))
-		for i, cell := range row {
-			if cells[i] = text.PadRight(cell, widths[i]); slices.Contains(rightAligned, i) {
-				cells[i] = text.PadLeft(cell, widths[i])
-			}
-		}
-		p.line(indent + strings.Join(cells, "  "))
+		p.line(indent + padded(row, widths, rightAligned))
 	}
+}
+
+// proseGrid is grid for rows that end in words, which go on below themselves instead of being cut.
+func (p page) proseGrid(indent string, rows [][]string, rightAligned ...int) {
+	const leastRoom = 20
+	widths := columnWidths(rows)
+	for _, row := range rows {
+		last := len(row) - 1
+		lead, lines := indent+padded(row[:last], widths, rightAligned)+gap, row[last:]
+		if room := p.Width - text.Width(lead); room >= leastRoom && text.Width(row[last]) > room {
+			lines = p.wrap(ansi.Strip(row[last]), room)
+		}
+		for _, line := range lines {
+			p.line(lead + line)
+			lead = strings.Repeat(" ", text.Width(lead))
+		}
+	}
+}
+
+func padded(row []string, widths, rightAligned []int) string {
+	cells := make([]string, len(row))
+	for i, cell := range row {
+		if cells[i] = text.PadRight(cell, widths[i]); slices.Contains(rightAligned, i) {
+			cells[i] = text.PadLeft(cell, widths[i])
+		}
+	}
+	return strings.Join(cells, gap)
 }
 
 func columnWidths(rows [][]string) (widths []int) {

@@ -37,7 +37,8 @@ type Summary struct {
 	Replays       int64               `json:"kernel_replays"`
 	Instructions  int64               `json:"instructions"`
 	ElapsedNS     schemas.Null[int64] `json:"elapsed_ns"`
-	Findings      []schemas.Finding   `json:"findings"` // nil if the run is large and has not been advised on
+	IsAdvised     bool                `json:"advised"` // false if the run is large and has not been advised on
+	Findings      []schemas.Finding   `json:"findings"`
 	Metrics       []MetricTotal       `json:"metrics"`
 	Paths         *Report             `json:"paths"` // nil, like Functions, if nothing has a cost
 	Functions     *Report             `json:"functions"`
@@ -83,7 +84,7 @@ func Summarise(ctx context.Context, db *query.DB, name string) (*Summary, error)
 	if len(profile.Columns) > 0 {
 		s.Paths, s.Functions = briefTree(profile), topFunctions(profile)
 	}
-	s.Findings = quickFindings(ctx, db, name)
+	s.Findings, s.IsAdvised = quickFindings(ctx, db, name)
 	problems, err := query.ReadAll(ctx, db, schemas.Problems)
 	s.Problems = append(s.Problems, problems...)
 	return s, err
@@ -128,7 +129,11 @@ func (s *Summary) WriteText(out io.Writer, screen Screen, listProblems bool) err
 	if s.Paths == nil {
 		heading("No metric has a value.")
 	} else {
-		heading("Totals over all threads")
+		if s.Paths.Profile.Hidden > 0 {
+			heading("Totals over all threads, idle ones too")
+		} else {
+			heading("Totals over all threads")
+		}
 		s.writeMetrics(p)
 		heading("Costliest call paths")
 		p.prose(faint, "", s.Paths.scope())
@@ -232,17 +237,26 @@ func (s *Summary) nextCommands() []string {
 	} else if s.has(schemas.GPUAccesses) {
 		question = `"FROM redundancy"`
 	}
-	commands := []string{"hpcq tui " + db, "hpcq report " + db + " --view hot-path", "hpcq report " + db + " --view bottom-up"}
+	commands := []string{"hpcq tui " + db}
+	if s.Ranks > 1 {
+		commands = append(commands, "hpcq analyze "+db+" stragglers")
+	}
+	if s.GPUOps > 0 {
+		commands = append(commands, "hpcq analyze "+db+" breakdown")
+	}
+	commands = append(commands, "hpcq report "+db+" --view hot-path", "hpcq report "+db+" --view bottom-up")
 	if s.has(schemas.GPUSamples) {
 		commands = append(commands, "hpcq report "+db+" --metric "+schemas.GPUSamples) // the leading metric stops at the kernel
 	}
 	if s.has(schemas.GPUSamples) || s.Replays > 0 {
 		commands = append(commands, "hpcq kernel "+db+" 1")
+	} else if s.has(schemas.GPUKernelTime) {
+		commands = append(commands, "hpcq kernel "+db)
 	}
 	if slices.ContainsFunc(s.Metrics, func(m MetricTotal) bool { return strings.HasPrefix(m.Name, "ideal_") }) {
 		commands = append(commands, "hpcq report "+db+" --metric "+schemas.GPUKernelTime+",util")
 	}
-	if len(s.Findings) > 0 || s.Findings == nil && (s.Spans > 0 || s.has(schemas.GPUAccesses)) {
+	if s.mayHaveFindings() {
 		commands = slices.Insert(commands, 0, "hpcq advise "+db)
 	}
 	if s.has(schemas.GPUAccesses) {

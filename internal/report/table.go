@@ -59,6 +59,9 @@ func (r *Report) scope() string {
 	if r.Profile.Run.ElapsedNS.Valid {
 		parts = append(parts, elapsedSentence(r.Profile.Run))
 	}
+	if s, start := r.Profile.Selection, r.Profile.Run.StartNS.Value; s.HasWindow() {
+		parts = append(parts, "Only the time from "+duration(s.From-start)+" to "+duration(s.To-start)+", by the traces.")
+	}
 	parts = append(parts, narrowing(r.Profile.Selection)...)
 	if r.Profile.Peers > 1 {
 		parts = append(parts, "Costs are summed over "+text.Count(r.Profile.Peers, r.Profile.Peer)+".")
@@ -69,6 +72,9 @@ func (r *Report) scope() string {
 	}
 	if r.Threshold > 0 && r.View != HotPath {
 		hidden = append(hidden, fmt.Sprintf("rows under %g%% (--threshold)", r.Threshold))
+	}
+	if r.Top > 0 && r.View != HotPath {
+		hidden = append(hidden, fmt.Sprintf("all but the first %d of each list (--top)", r.Top))
 	}
 	if r.Threshold > 0 && slices.ContainsFunc(r.lines(false), func(l line) bool { return l.folded > 0 }) {
 		hidden = append(hidden, "unnamed frames at ⋯ (--threshold 0)")

@@ -19,7 +19,7 @@ type Tuning struct {
 	PatchFile    string                `json:"patch_file,omitempty"`
 	// Source is the user's folder, and Dir that of the search.
 	Source string `json:"source"`
-	Dir    string `json:"dir"`
+	Dir    string `json:"folder"`
 	// Before and After are databases of the original and of the best attempt.
 	Before   string            `json:"before"`
 	After    string            `json:"after"`
