@@ -27,9 +27,9 @@ func (a *app) cacheCommand() *cobra.Command {
 		Short: "Show or clear the databases made of raw inputs",
 		Long: `A command that is given profiler output instead of a database ingests it into a
 cache, and does so again when the input or hpcq changes. What --step leaves of a
-database is kept there too. The cache lies in $HPCQ_CACHE, else in hpcq under the
-XDG cache folder. Beyond $HPCQ_CACHE_LIMIT (default 10GiB) the least recently used
-databases are removed.`,
+database is kept there too. The cache lies in $HPCQ_CACHE, else in hpcq under
+the XDG cache folder. Beyond $HPCQ_CACHE_LIMIT (default 10GiB) the least
+recently used databases are removed.`,
 		Example:   "  hpcq cache\n  hpcq cache clear",
 		ValidArgs: []cobra.Completion{"show", "clear"},
 		Args:      cobra.MatchAll(cobra.MaximumNArgs(1), cobra.OnlyValidArgs),

@@ -77,6 +77,7 @@ takes a database, the profiler's own files work too.`,
 	)
 	a.steps.addTo(root)
 	a.reading.addTo(root)
+	a.fitHelp(root)
 	return root
 }
 
@@ -111,7 +112,7 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		a.complain(err)
 		return exitGate
 	case isUsage || !started:
-		a.complain(err)
+		a.complain(explain(err, command, args))
 		fmt.Fprintf(stderr, "Run '%s --help' for usage.\n", command.CommandPath())
 		return exitUsage
 	case ctx.Err() != nil:
