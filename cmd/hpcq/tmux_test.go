@@ -19,12 +19,11 @@ type tmuxShell struct {
 	socket string
 }
 
-func newTmuxShell(t *testing.T) *tmuxShell {
+func newTmuxServer(t *testing.T) *tmuxShell {
 	t.Helper()
 	if _, err := exec.LookPath("tmux"); err != nil {
 		t.Skip("tmux is not installed")
 	}
-	t.Parallel()
 	sockets, err := os.MkdirTemp("", "tmux") // t.TempDir may be too long for a socket's name
 	if err != nil {
 		t.Fatal(err)
@@ -34,6 +33,13 @@ func newTmuxShell(t *testing.T) *tmuxShell {
 		_ = exec.Command("tmux", "-S", s.socket, "kill-server").Run() // a test may have ended it
 		_ = os.RemoveAll(sockets)
 	})
+	return s
+}
+
+func newTmuxShell(t *testing.T) *tmuxShell {
+	t.Helper()
+	t.Parallel()
+	s := newTmuxServer(t)
 	if out, err := exec.Command(binary(t), "ingest", recorded(t, "mpi-late-rank", "measurements"), "-o", filepath.Join(s.home, "db")).CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}
