@@ -68,7 +68,7 @@ func (p page) table(rows [][]string, firstText int, o AnalysisOptions) {
 	for i, title := range rows[0] {
 		rows[0][i] = p.paint(faint, title)
 	}
-	p.grid("", rows, figures...)
+	p.proseGrid("", rows, figures...)
 	p.more("", left)
 }
 

@@ -100,7 +100,7 @@ func (r Idleness) WriteText(out io.Writer, screen Screen) error {
 			p.prose(yellow, "", "They lost more, "+ofSpan(r.exposedNS)+", to communication and copies with no compute beside them: see the analysis breakdown.")
 		}
 		if r.GPUIdleNS > 0 {
-			p.prose(faint, "", "Faster CPU code could save "+duration(r.GPUStarvedNS)+" of the idle time, in which the next launch had not returned. Below is what the CPU did while they idled; the total's own share is time that no trace shows.")
+			p.prose(faint, "", "For "+duration(r.GPUStarvedNS)+" of the idle time, the next launch had not returned, or is not in the trace. Below is what the CPU did while they idled; the total's own share is time that no trace shows.")
 			p.line("")
 			r.idle.writeTable(p)
 		}

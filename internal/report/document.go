@@ -102,19 +102,28 @@ func (b block) writeTable(p page) {
 			room -= width + len(gap)
 		}
 	}
+	laidOut := rows[:1:1]
 	for i, row := range b.rows {
-		c, note := row[last], ""
+		c, cells, note := row[last], rows[i+1], ""
 		if c.note != "" {
 			note = gap + text.Safe(c.note)
 		}
-		rows[i+1][last] = p.paint(c.style, c.within(room-text.Width(note))) + p.paint(faint, note)
+		name := c.within(room - text.Width(note))
+		if laidOut = append(laidOut, cells); c.path == nil || p.Width == 0 || text.Width(name+note) <= room {
+			cells[last] = p.paint(c.style, name) + p.paint(faint, note)
+			continue
+		}
+		// A name is not broken, so its note goes below it.
+		if cells[last] = p.paint(c.style, text.Truncate(c.within(room), room)); note != "" {
+			laidOut = append(laidOut, append(make([]string, last), p.paint(faint, note)))
+		}
 	}
 	figures := make([]int, b.figures)
 	for i := range figures {
 		figures[i] = i
 	}
 	p.line(p.paint(bold, text.Safe(b.title)))
-	if p.proseGrid(indent, rows, figures...); b.foot != "" {
+	if p.proseGrid(indent, laidOut, figures...); b.foot != "" {
 		p.line(indent + p.paint(faint, b.foot))
 	}
 }

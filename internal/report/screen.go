@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"cmp"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -101,6 +102,11 @@ func (p page) grid(indent string, rows [][]string, rightAligned ...int) {
 	}
 }
 
+// tie stands for a blank at which no line is to break. Unicode's own would count as a blank.
+const tie = "\uE000"
+
+var beforeUnit = regexp.MustCompile(`(\d) ([nµm]?s\b)`)
+
 // proseGrid is grid for rows that end in words, which go on below themselves instead of being cut.
 func (p page) proseGrid(indent string, rows [][]string, rightAligned ...int) {
 	const leastRoom = 20
@@ -108,11 +114,13 @@ func (p page) proseGrid(indent string, rows [][]string, rightAligned ...int) {
 	for _, row := range rows {
 		last := len(row) - 1
 		lead, lines := indent+padded(row[:last], widths, rightAligned)+gap, row[last:]
-		if room := p.Width - text.Width(lead); room >= leastRoom && text.Width(row[last]) > room {
-			lines = p.wrap(ansi.Strip(row[last]), room)
+		if room := p.Width - text.Width(lead); slices.Contains(rightAligned, last) {
+			lines = []string{text.PadLeft(row[last], widths[last])}
+		} else if room >= leastRoom && text.Width(row[last]) > room {
+			lines = text.Wrap(beforeUnit.ReplaceAllString(ansi.Strip(row[last]), "${1}"+tie+"${2}"), room)
 		}
 		for _, line := range lines {
-			p.line(lead + line)
+			p.line(lead + strings.ReplaceAll(line, tie, " "))
 			lead = strings.Repeat(" ", text.Width(lead))
 		}
 	}
