@@ -17,16 +17,20 @@ import (
 
 // parsedFlag is a flag that is checked as it is read, so that all mistakes are told alike.
 type parsedFlag struct {
-	initial string
-	set     func(string) error
+	text string // as it was given, which is how --launcher hands it on
+	set  func(string) error
 }
 
-func (f parsedFlag) String() string         { return f.initial }
-func (f parsedFlag) Type() string           { return "value" }
-func (f parsedFlag) Set(value string) error { return f.set(value) }
+func (f *parsedFlag) String() string { return f.text }
+func (f *parsedFlag) Type() string   { return "value" }
+
+func (f *parsedFlag) Set(value string) error {
+	f.text = value
+	return f.set(value)
+}
 
 func addParsed(command *cobra.Command, name, usage, initial string, set func(string) error) {
-	command.Flags().Var(parsedFlag{initial, set}, name, usage)
+	command.Flags().Var(&parsedFlag{initial, set}, name, usage)
 	complete(command, name, cobra.NoFileCompletions)
 }
 
