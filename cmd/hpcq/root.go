@@ -71,6 +71,7 @@ gate is not met.`,
 	root.SetCompletionCommandGroupID(about)
 	a.steps.addTo(root)
 	a.reading.addTo(root)
+	a.fitHelp(root)
 	return root
 }
 
@@ -115,7 +116,7 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		a.complain(err)
 		return exitGate
 	case isUsage || !started:
-		a.complain(err)
+		a.complain(explain(err, command, args))
 		fmt.Fprintf(stderr, "Run '%s --help' for usage.\n", command.CommandPath())
 		return exitUsage
 	case ctx.Err() != nil:

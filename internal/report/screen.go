@@ -2,7 +2,9 @@ package report
 
 import (
 	"bufio"
+	"cmp"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -60,6 +62,18 @@ func (p page) line(content string) {
 // whole writes a line that must not be cut, such as a command to copy. Flush reports any failure.
 func (p page) whole(content string) { _, _ = p.out.WriteString(content + "\n") }
 
+// more says how many rows --top has left out.
+func (p page) more(indent string, left int) {
+	if left > 0 {
+		p.line(indent + p.paint(faint, "… "+text.Integer(left)+" more (--top 0)"))
+	}
+}
+
+// firstOf returns the rows that --top leaves.
+func firstOf[Row any](rows []Row, top int) []Row {
+	return rows[:min(cmp.Or(top, len(rows)), len(rows))]
+}
+
 // prose writes a sentence, which may hold a stranger's text, over as many lines as it needs.
 func (p page) prose(st style, indent, sentence string) {
 	width := proseWidth
@@ -84,14 +98,42 @@ func (p page) wrap(sentence string, width int) []string {
 func (p page) grid(indent string, rows [][]string, rightAligned ...int) {
 	widths := columnWidths(rows)
 	for _, row := range rows {
-		cells := make([]string, len(row))
-		for i, cell := range row {
-			if cells[i] = text.PadRight(cell, widths[i]); slices.Contains(rightAligned, i) {
-				cells[i] = text.PadLeft(cell, widths[i])
-			}
-		}
-		p.line(indent + strings.Join(cells, "  "))
+		p.line(indent + padded(row, widths, rightAligned))
 	}
+}
+
+// tie stands for a blank at which no line is to break. Unicode's own would count as a blank.
+const tie = "\uE000"
+
+var beforeUnit = regexp.MustCompile(`(\d) ([nµm]?s\b)`)
+
+// proseGrid is grid for rows that end in words, which go on below themselves instead of being cut.
+func (p page) proseGrid(indent string, rows [][]string, rightAligned ...int) {
+	const leastRoom = 20
+	widths := columnWidths(rows)
+	for _, row := range rows {
+		last := len(row) - 1
+		lead, lines := indent+padded(row[:last], widths, rightAligned)+gap, row[last:]
+		if room := p.Width - text.Width(lead); slices.Contains(rightAligned, last) {
+			lines = []string{text.PadLeft(row[last], widths[last])}
+		} else if room >= leastRoom && text.Width(row[last]) > room {
+			lines = text.Wrap(beforeUnit.ReplaceAllString(ansi.Strip(row[last]), "${1}"+tie+"${2}"), room)
+		}
+		for _, line := range lines {
+			p.line(lead + strings.ReplaceAll(line, tie, " "))
+			lead = strings.Repeat(" ", text.Width(lead))
+		}
+	}
+}
+
+func padded(row []string, widths, rightAligned []int) string {
+	cells := make([]string, len(row))
+	for i, cell := range row {
+		if cells[i] = text.PadRight(cell, widths[i]); slices.Contains(rightAligned, i) {
+			cells[i] = text.PadLeft(cell, widths[i])
+		}
+	}
+	return strings.Join(cells, gap)
 }
 
 func columnWidths(rows [][]string) (widths []int) {
