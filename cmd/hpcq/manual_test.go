@@ -16,7 +16,9 @@ import (
 // notRun are the manual's commands of which only hpcq's flags are checked, by a part of their text.
 var notRun = []string{
 	// These build, test or measure hpcq itself, or install what it needs.
-	"go run ./bench", "go test ", "go install ", ".ci/run", "scripts/release", "apt install ",
+	"go run ./bench", "go test ", "go install ", ".ci/run", "scripts/release", "scripts/fuzz", "apt install ",
+	// scripts/release checks and unpacks the archive that it makes.
+	"sha256sum --check", "tar xzf hpcq-",
 	// These have tests of their own, which set up Spark, MPI and Oclgrind.
 	"--engine ", "scripts/local-spark", "mpirun ", "record --values",
 	// It takes minutes, and the benchmark runs it.
