@@ -109,6 +109,13 @@ func ReadAll[Row any](ctx context.Context, db *DB, table schemas.TableOf[Row]) (
 	return all, err
 }
 
+var (
+	// ErrEnough is what a visitor returns to end a scan without an error.
+	ErrEnough = errors.New("no more rows are wanted")
+	// ErrDangling says that a database's tables do not fit together.
+	ErrDangling = errors.New("an id refers to nothing; run hpcq check")
+)
+
 // Scan visits a table's rows in batches. It may skip rows outside wanted.
 func Scan[Row any](ctx context.Context, db *DB, table schemas.TableOf[Row], wanted []parquetio.Range, visit func([]Row) error) error {
 	for _, file := range db.manifest.Tables[table.Name] {
@@ -118,7 +125,9 @@ func Scan[Row any](ctx context.Context, db *DB, table schemas.TableOf[Row], want
 			}
 			return visit(rows)
 		})
-		if err != nil {
+		if errors.Is(err, ErrEnough) {
+			break
+		} else if err != nil {
 			return fmt.Errorf("%s: %w", db.pathOf(file), err)
 		}
 	}

@@ -22,14 +22,20 @@ func (db *DB) Tree() (*cct.Tree, error) {
 // outline. Its Node is left empty, as it takes the whole tree to know: see Nodes.
 func (db *DB) Outline() (cct.Outline, error) { return db.outline() }
 
+// OutlineWithNodes is Outline with its Node filled in.
+func (db *DB) OutlineWithNodes() (cct.Outline, error) {
+	outline, err := db.Outline()
+	if err == nil {
+		outline.Node, err = db.Nodes()
+	}
+	return outline, err
+}
+
 // Nodes returns each context's place in the outline. The caller must not change them.
 func (db *DB) Nodes() ([]cct.ID, error) {
 	contexts, err := db.contexts()
 	return contexts.node, err
 }
-
-// Frames returns all frames, indexed by their ids. The caller must not change them.
-func (db *DB) Frames() ([]cct.Frame, error) { return db.frames() }
 
 type contextTree struct {
 	tree *cct.Tree
