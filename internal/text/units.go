@@ -27,6 +27,9 @@ func Quantity(value float64, unit string) string {
 	}
 }
 
+// Percent writes a share from 0 to 1, such as "12.5%".
+func Percent(share float64) string { return Quantity(100*share, schemas.Percent) }
+
 // Change is Quantity with its sign.
 func Change(value float64, unit string) string {
 	switch {
@@ -57,9 +60,9 @@ func Growth(ratio float64) string {
 }
 
 // Duration writes nanoseconds to three digits, such as "1.25 ms".
-func Duration(ns float64) string {
-	switch size := math.Abs(ns); {
-	case size >= 1e13:
+func Duration[T int | int64 | float64](length T) string {
+	switch ns := float64(length); {
+	case math.Abs(ns) >= 1e13:
 		return scaled(ns/3600e9, 1000, " h")
 	default:
 		return scaled(ns, 1000, " ns", " µs", " ms", " s")
