@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/hpcq/hpcq/ingest/internal/publish"
+	"github.com/hpcq/hpcq/internal/interval"
 	"github.com/hpcq/hpcq/internal/store"
 	"github.com/hpcq/hpcq/schemas"
 )
@@ -56,16 +57,16 @@ func (a aligned) writeWindows(files *fileSet) {
 			widen(&in.StartNS, &in.EndNS, window{p.StartNS.Value, p.EndNS.Value})
 		}
 	}
-	var windows []window
+	var windows []interval.Interval
 	a.run.StartNS, a.run.EndNS = unknown, unknown
 	for _, in := range a.inputs {
 		if w := (window{in.StartNS.Value, in.EndNS.Value}); in.StartNS.Valid {
-			windows = append(windows, w)
+			windows = append(windows, w.interval())
 			widen(&a.run.StartNS, &a.run.EndNS, w)
 		}
 	}
 	if len(windows) > 0 {
-		a.run.ElapsedNS = schemas.Some(lengthOfUnion(windows))
+		a.run.ElapsedNS = schemas.Some(interval.Union(windows).Len())
 	}
 	writeAll(files, schemas.Runs, []schemas.Run{a.run})
 	writeAll(files, schemas.Inputs, a.inputs)

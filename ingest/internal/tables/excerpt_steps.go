@@ -1,13 +1,13 @@
 package tables
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"sort"
 
+	"github.com/hpcq/hpcq/internal/interval"
 	"github.com/hpcq/hpcq/internal/numbers"
 	"github.com/hpcq/hpcq/internal/store"
 	"github.com/hpcq/hpcq/schemas"
@@ -15,6 +15,8 @@ import (
 
 // window is the times from start up to, but without, end.
 type window struct{ start, end int64 }
+
+func (w window) interval() interval.Interval { return interval.Interval{Start: w.start, End: w.end} }
 
 // listedRanges keeps an error about a run with scattered steps to one line.
 const listedRanges = 12
@@ -98,17 +100,17 @@ func (x *excerpt) settleWindows() {
 			widen(&x.inputs[p.InputID].StartNS, &x.inputs[p.InputID].EndNS, l.window)
 		}
 	}
-	var onCPU, withGPU []window
+	var onCPU, withGPU []interval.Interval
 	x.run.StartNS, x.run.EndNS = unknown, unknown
 	for _, step := range x.steps {
 		whole := window{step.StartNS, step.EndNS}
-		if onCPU = append(onCPU, whole); step.GPUStartNS.Valid {
+		if onCPU = append(onCPU, whole.interval()); step.GPUStartNS.Valid {
 			whole = window{min(whole.start, step.GPUStartNS.Value), max(whole.end, step.GPUEndNS.Value)}
 		}
-		withGPU = append(withGPU, whole)
+		withGPU = append(withGPU, whole.interval())
 		widen(&x.run.StartNS, &x.run.EndNS, whole)
 	}
-	x.run.StepsCPUNS, x.run.ElapsedNS = schemas.Some(lengthOfUnion(onCPU)), schemas.Some(lengthOfUnion(withGPU))
+	x.run.StepsCPUNS, x.run.ElapsedNS = schemas.Some(interval.Union(onCPU).Len()), schemas.Some(interval.Union(withGPU).Len())
 }
 
 func widen(start, end *schemas.Null[int64], w window) {
@@ -116,14 +118,4 @@ func widen(start, end *schemas.Null[int64], w window) {
 		w = window{min(w.start, start.Value), max(w.end, end.Value)}
 	}
 	*start, *end = schemas.Some(w.start), schemas.Some(w.end)
-}
-
-func lengthOfUnion(windows []window) (length int64) {
-	slices.SortFunc(windows, func(a, b window) int { return cmp.Compare(a.start, b.start) })
-	end := windows[0].start
-	for _, w := range windows {
-		length += max(w.end-max(w.start, end), 0)
-		end = max(end, w.end)
-	}
-	return length
 }
