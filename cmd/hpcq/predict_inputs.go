@@ -8,7 +8,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -16,8 +15,8 @@ import (
 	"github.com/hpcq/hpcq/internal/predict"
 	"github.com/hpcq/hpcq/internal/predict/databases"
 	"github.com/hpcq/hpcq/internal/predict/tables"
+	"github.com/hpcq/hpcq/internal/store"
 	"github.com/hpcq/hpcq/internal/text"
-	"github.com/hpcq/hpcq/schemas"
 )
 
 // maxPipedTable bounds a table that must be kept in memory, as it can be read only once.
@@ -75,7 +74,11 @@ func (a *app) readRuns(ctx context.Context, arguments []string, read func(contex
 				continue
 			}
 		}
-		for _, path := range databasesIn(path) {
+		runs := store.Find(path)
+		if runs == nil { // a profiler's own files
+			runs = []string{path}
+		}
+		for _, path := range runs {
 			row, err := a.recordedRow(ctx, path, hardware)
 			if err != nil {
 				return all, err
@@ -98,28 +101,6 @@ func splitLabel(argument string) (workload, hardware, path string) {
 	}
 	workload, hardware, _ = strings.Cut(label, "@")
 	return workload, hardware, path
-}
-
-// databasesIn returns the databases below a folder, or else path itself.
-func databasesIn(path string) (found []string) {
-	const mostLevels = 4
-	var search func(dir string, level int)
-	search = func(dir string, level int) {
-		if _, err := schemas.ReadManifest(dir); !errors.Is(err, schemas.ErrNotDatabase) {
-			found = append(found, dir)
-			return
-		}
-		entries, _ := os.ReadDir(dir) // what cannot be listed is left to the ingest, which says why
-		for _, entry := range entries {
-			if level < mostLevels && !entry.Type().IsRegular() && !strings.HasPrefix(entry.Name(), ".") {
-				search(filepath.Join(dir, entry.Name()), level+1)
-			}
-		}
-	}
-	if search(path, 0); len(found) == 0 {
-		return []string{path}
-	}
-	return found
 }
 
 func (a *app) recordedRow(ctx context.Context, path, hardware string) (predict.Row, error) {
