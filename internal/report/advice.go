@@ -7,8 +7,8 @@ import (
 	"io"
 	"strings"
 
-	"github.com/hpcq/hpcq/internal/activity"
 	"github.com/hpcq/hpcq/internal/advise"
+	"github.com/hpcq/hpcq/internal/store"
 	"github.com/hpcq/hpcq/internal/text"
 	"github.com/hpcq/hpcq/query"
 	"github.com/hpcq/hpcq/schemas"
@@ -31,7 +31,7 @@ func Advise(ctx context.Context, db *query.DB, name string, windows int) (*Advic
 	if err != nil {
 		return nil, err
 	} else if len(runs) != 1 {
-		return nil, activity.ErrDangling
+		return nil, store.ErrDangling
 	}
 	a := &Advice{run: runs[0], database: databaseWords(name, runs[0].OnlySteps)}
 	if a.Findings, err = query.Results(ctx, db, schemas.Findings); err != nil {
