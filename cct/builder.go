@@ -64,9 +64,6 @@ func (b *Builder) Child(parent ID, frame FrameID) ID {
 	return id
 }
 
-// Len returns the number of contexts, the root included.
-func (b *Builder) Len() int { return len(b.nodes) }
-
 // Canonical returns the tree in the one numbering that does not depend on the
 // order of arrival, and the new id of each of the builder's contexts. Frames
 // are numbered by identity, contexts in pre-order with siblings by frame.

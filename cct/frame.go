@@ -127,11 +127,11 @@ func compareFrames(a, b *Frame) int {
 	return cmp.Or(
 		cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line),
 		cmp.Compare(a.Name, b.Name), cmp.Compare(a.RawName, b.RawName),
-		cmp.Compare(rank(a.HasAddress), rank(b.HasAddress)),
+		cmp.Compare(falseFirst(a.HasAddress), falseFirst(b.HasAddress)),
 	)
 }
 
-func rank(b bool) int {
+func falseFirst(b bool) int {
 	if b {
 		return 1
 	}

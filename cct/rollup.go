@@ -1,5 +1,7 @@
 package cct
 
+import "slices"
+
 // Peak is the greatest cost that any one peer has. Peers are the ranks,
 // processes or threads that are expected to do the same work.
 type Peak struct {
@@ -67,9 +69,7 @@ func (r *Rollup) Add(peer int32, id ID, value float64) {
 		r.isTouched[id] = true
 		r.touched = append(r.touched, id)
 	}
-	for i, j := from, len(r.touched)-1; i < j; i, j = i+1, j-1 {
-		r.touched[i], r.touched[j] = r.touched[j], r.touched[i]
-	}
+	slices.Reverse(r.touched[from:])
 }
 
 // Totals ends the rollup and returns its result.

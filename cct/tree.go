@@ -83,6 +83,14 @@ func (t *Tree) Children(id ID) iter.Seq[ID] {
 	}
 }
 
+// CommonAncestor returns the deepest context that has both a and b in its subtree.
+func (t *Tree) CommonAncestor(a, b ID) ID {
+	for a > b || t.last[a] < b {
+		a = t.parent[a]
+	}
+	return a
+}
+
 // Function returns the context of the function that id lies in: id itself,
 // unless it is a loop, a line or an instruction.
 func (t *Tree) Function(id ID) ID {
@@ -103,12 +111,15 @@ func (t *Tree) Path(id ID) []ID {
 	return path
 }
 
+// PathSeparator stands between the frames of a path.
+const PathSeparator = " > "
+
 // PathText spells Path with whole names, as in "main > solve > MPI_Wait".
 func (t *Tree) PathText(id ID) string {
-	path := t.Path(id)
-	names := make([]string, len(path))
-	for i, step := range path {
-		names[i] = t.Frame(step).Name
+	names := make([]string, 0, 64) // on the stack, as SQL asks for the path of every context
+	for ; id != Root; id = t.Function(t.parent[id]) {
+		names = append(names, t.Frame(id).Name)
 	}
-	return strings.Join(names, " > ")
+	slices.Reverse(names)
+	return strings.Join(names, PathSeparator)
 }

@@ -13,8 +13,8 @@ const (
 	minBuckets = 64
 	// levelStep makes each level four times as coarse as the one before.
 	levelStep = 2
-	// BucketContexts is how many contexts the index keeps for a bucket.
-	BucketContexts = 8
+	// bucketContexts is how many contexts the index keeps for a bucket.
+	bucketContexts = 8
 )
 
 // Cell is the time that one context stands for in one bucket: the interval of
@@ -139,19 +139,19 @@ func (l *level) keep(histogram []share) {
 	var busy int64
 	for _, s := range histogram {
 		busy += s.ns
-		if len(histogram) <= BucketContexts {
+		if len(histogram) <= bucketContexts {
 			l.cells = append(l.cells, Cell{Bucket: l.bucket, NS: s.ns, Ctx: s.ctx, Shift: l.shift})
 		}
 	}
-	if len(histogram) <= BucketContexts {
+	if len(histogram) <= bucketContexts {
 		return
 	}
 	// The points move from bucket to bucket, or a steady loop would lose the same contexts in each.
 	const goldenRatio = 0x9e3779b97f4a7c15 // its fraction, times 2^64
 	phase := uint64(l.bucket) * goldenRatio
 	next, passed, first := 0, histogram[0].ns, len(l.cells)
-	for part := range int64(BucketContexts) {
-		edge := func(part int64) int64 { return busy/BucketContexts*part + busy%BucketContexts*part/BucketContexts }
+	for part := range int64(bucketContexts) {
+		edge := func(part int64) int64 { return busy/bucketContexts*part + busy%bucketContexts*part/bucketContexts }
 		from, length := edge(part), edge(part+1)-edge(part)
 		offset, _ := bits.Mul64(phase, uint64(length))
 		for point := from + int64(offset); passed <= point; passed += histogram[next].ns {

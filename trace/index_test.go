@@ -80,8 +80,8 @@ func TestIndexAgainstAnExactRaster(t *testing.T) {
 			for _, ns := range want {
 				busy, contexts = busy+ns, contexts+min(ns, 1)
 			}
-			if contexts > BucketContexts {
-				allowed = busy/BucketContexts + 2
+			if contexts > bucketContexts {
+				allowed = busy/bucketContexts + 2
 			}
 			if worst, whole := worstRange(kept[b], want); whole != 0 || worst > allowed {
 				t.Fatalf("seed %d: bucket %v is %v, want %v to within %d", seed, b, kept[b], want, allowed)
