@@ -77,10 +77,14 @@ func newCatalogue(in Input) (catalogue, error) {
 			add(row.Hardware, false)
 		}
 	}
+	hasSpec := map[string]bool{}
 	for _, spec := range in.Specs {
-		if len(in.Prices) == 0 || byKey[HardwareKey(spec.Name)] != nil {
-			kind := add(spec.Name, len(in.Prices) == 0)
+		key := HardwareKey(spec.Name)
+		if kind := fuller[key]; kind != nil && !hasSpec[HardwareKey(kind.Name)] { // it is called as in the prices
 			kind.Peaks, kind.MemoryGB = spec.Peaks, spec.MemoryGB
+		} else if len(in.Prices) == 0 || byKey[key] != nil {
+			kind := add(spec.Name, len(in.Prices) == 0)
+			kind.Peaks, kind.MemoryGB, hasSpec[key] = spec.Peaks, spec.MemoryGB, true
 		}
 	}
 	if len(byKey) > maxHardware {

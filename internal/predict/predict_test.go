@@ -225,3 +225,13 @@ func TestLearningCanBeCancelled(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestAHardwareTableMayUseThePriceListsShortName(t *testing.T) {
+	all := predictions(t, predict.Input{
+		History: table(t, header+"x,NVIDIA A100-SXM4-40GB,2\nx,L4,1\n"), Jobs: table(t, "workload,hardware,throughput,memory_gb\nj,L4,1,20\n"),
+		Prices: []predict.Price{{Name: "A100", Price: 2}, {Name: "L4", Price: 1}}, Specs: []predict.Spec{spec("A100", 19.5, 1555, 10)},
+	})
+	if last := all[len(all)-1]; len(all) != 2 || last.Hardware != "NVIDIA A100-SXM4-40GB" || !strings.Contains(last.Reason, "and this has 10") {
+		t.Errorf("got %s", digest(all))
+	}
+}
