@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hpcq/hpcq/internal/sheet"
 	"github.com/hpcq/hpcq/internal/sqltext"
-	"github.com/hpcq/hpcq/query/internal/csvfile"
 )
 
 var (
@@ -66,7 +66,7 @@ func (s *Session) addCSV(ctx context.Context, table string, in io.Reader) error 
 		return err
 	}
 	defer func() { _, _ = clean.Close(), os.Remove(clean.Name()) }() // Close removes whatever is left
-	if err := csvfile.Clean(ctx, clean, in); err != nil {
+	if err := sheet.Clean(ctx, clean, in); err != nil {
 		return err
 	}
 	return s.conn.Exec(ctx, "CREATE TABLE "+table+" AS FROM read_csv("+sqltext.String(descriptorOf(clean))+

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -74,9 +75,13 @@ type Source func(read func(*bufio.Reader) error) error
 type File struct {
 	Header Header
 
+	titles    []string
 	source    Source
 	delimiter rune
 }
+
+// IsHeader reports whether a row is the one that was found.
+func (f *File) IsHeader(row []string) bool { return slices.Equal(row, f.titles) }
 
 // Delimiter returns what stands between its cells.
 func (f *File) Delimiter() rune { return f.delimiter }
@@ -84,15 +89,16 @@ func (f *File) Delimiter() rune { return f.delimiter }
 // Find returns the file if it has a row that isHeader accepts, or nil. Only lines that hold one
 // of words, which are in lower case, are tried. What is not known to be text is given up early.
 func Find(source Source, isText bool, words []string, isHeader func(Header) bool) (*File, error) {
-	return find(source, isText, words, func(row []string) bool { return isHeader(NewHeader(row)) })
+	return find(source, isText, words, func(row []string) bool { return isHeader(NewHeader(row)) }, nil)
 }
 
-// FindRow is Find for a text whose header is told by its titles as they are written.
-func FindRow(source Source, words []string, isHeader func([]string) bool) (*File, error) {
-	return find(source, true, words, isHeader)
+// FindRow is Find for a text whose header is told by its titles as they are written. A title above
+// the table may pass for a header, so a row that follows before any data is taken if it supersedes that.
+func FindRow(source Source, words []string, isHeader func([]string) bool, supersedes func(row, above []string) bool) (*File, error) {
+	return find(source, true, words, isHeader, supersedes)
 }
 
-func find(source Source, isText bool, words []string, isHeader func([]string) bool) (found *File, err error) {
+func find(source Source, isText bool, words []string, isHeader func([]string) bool, supersedes func(row, above []string) bool) (found *File, err error) {
 	err = source(func(lines *bufio.Reader) (err error) {
 		reach := longSearch
 		if !isText {
@@ -107,12 +113,29 @@ func find(source Source, isText bool, words []string, isHeader func([]string) bo
 				found = withHeader(source, line, isHeader)
 			}
 		}
+		if found != nil && supersedes != nil {
+			found = found.belowTitles(lines, supersedes)
+		}
 		if found != nil || errors.Is(err, io.EOF) {
 			return nil
 		}
 		return err
 	})
 	return found, err
+}
+
+// belowTitles reads on, up to the first line that is as wide as the header and does not supersede it.
+func (f *File) belowTitles(lines *bufio.Reader, supersedes func(row, above []string) bool) *File {
+	const mostLines = 20
+	for range mostLines {
+		line, _ := readLine(lines) // a failure comes again when the rows are read
+		if later := withHeader(f.source, line, func(row []string) bool { return supersedes(row, f.titles) }); later != nil {
+			f = later
+		} else if Width(split(line, f.delimiter)) >= Width(f.titles) {
+			break
+		}
+	}
+	return f
 }
 
 // IsJSONOrBinary reports whether the start of a text shows that it is no table.
@@ -126,7 +149,7 @@ func withHeader(source Source, line string, isHeader func([]string) bool) (found
 	most := 0
 	for _, delimiter := range delimiters {
 		if row := split(line, delimiter); isHeader(row) && len(row) > most {
-			found, most = &File{NewHeader(row), source, delimiter}, len(row)
+			found, most = &File{NewHeader(row), row, source, delimiter}, len(row)
 		}
 	}
 	return found

@@ -35,13 +35,13 @@ func readCSV(ctx context.Context, file File, required []string, start func(layou
 		}
 		return read(lines)
 	}
-	found, isHeader, err := findHeader(source, required)
+	found, err := findHeader(source, required)
 	if err != nil {
 		return err
 	}
 	var header layout
 	var visit func(cursor)
-	cutLine, err := found.Read(ctx, isHeader, func(s *sheet.Sheet) {
+	cutLine, err := found.Read(ctx, found.IsHeader, func(s *sheet.Sheet) {
 		switch c := (csvCursor{s}); {
 		case header == nil:
 			for column := range s.Row {
@@ -72,21 +72,31 @@ func holdsRow(cell string, delimiter rune, columns int) bool {
 }
 
 // findHeader seeks the row that has the required columns, or else one with some, so that the error can name the others.
-func findHeader(source sheet.Source, required []string) (*sheet.File, func([]string) bool, error) {
-	hasAll := func(l layout) bool {
-		return sheet.Width(l) > 1 && !slices.ContainsFunc(required, func(name string) bool { return l.column(name) < 0 })
-	}
-	hasAny := func(l layout) bool { return l.column(required...) >= 0 }
-	for _, try := range []func(layout) bool{hasAll, hasAny} {
-		isHeader := func(row []string) bool { return try(row) }
-		if found, err := sheet.FindRow(source, required, isHeader); found != nil || err != nil {
-			return found, isHeader, err
+func findHeader(source sheet.Source, required []string) (*sheet.File, error) {
+	hasAll := func(row []string) bool { return sheet.Width(row) > 1 && layout(row).count(required) == len(required) }
+	hasAny := func(row []string) bool { return layout(row).count(required) > 0 }
+	for _, isHeader := range []func([]string) bool{hasAll, hasAny} {
+		found, err := sheet.FindRow(source, required, isHeader, func(row, above []string) bool {
+			return sheet.NewHeader(row).Has(required[0]) && layout(row).count(required) == len(required) && supersedes(row, above)
+		})
+		if found != nil || err != nil {
+			return found, err
 		}
 	}
-	return nil, nil, cmp.Or(source(func(lines *bufio.Reader) error {
+	return nil, cmp.Or(source(func(lines *bufio.Reader) error {
 		if _, err := lines.Peek(1); err != nil {
 			return errors.New("it is empty")
 		}
 		return nil
 	}), fmt.Errorf("no line names the columns: %s", strings.Join(required, ", ")))
+}
+
+var (
+	usualColumns = []string{"workload", "family", "fold", "hardware", "throughput", "price"}
+	numberCell   = regexp.MustCompile(`^[-+]?[\d.,]+$`)
+)
+
+// supersedes tells a header below a title such as "Workload, May" from a job that is called "Workload".
+func supersedes(row, above layout) bool {
+	return row.count(usualColumns) >= above.count(usualColumns) && !slices.ContainsFunc(row, numberCell.MatchString)
 }

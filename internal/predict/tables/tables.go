@@ -54,6 +54,16 @@ func (l layout) column(names ...string) int {
 	return -1
 }
 
+// count returns how many of these columns there are.
+func (l layout) count(names []string) (n int) {
+	for _, name := range names {
+		if l.column(name) >= 0 {
+			n++
+		}
+	}
+	return n
+}
+
 func (l layout) lacks(name string) error {
 	titles := slices.DeleteFunc(slices.Clone(l), func(title string) bool { return title == "" })
 	return fmt.Errorf("it has no column %s, only: %s", name, text.Truncate(strings.Join(titles, ", "), 200))

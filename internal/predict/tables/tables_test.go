@@ -45,6 +45,26 @@ func TestEveryWayOfSavingReadsAlike(t *testing.T) {
 	}
 }
 
+func TestATitleIsNotTakenForTheHeader(t *testing.T) {
+	for content, want := range map[string]string{
+		"Workload, May\nworkload,batch\nbert,8\n":                     "[batch] bert",
+		"Workload, May\nexported by hand\n\nworkload;batch\nbert;8\n": "[batch] bert",
+		"Workload, May, draft\nworkload\nbert\n":                      "[] bert",
+		"Workload\nworkload\nbert\n":                                  "[] bert",
+		"workload,batch\nWorkload,8\n":                                "[batch] Workload",
+		"workload\nWorkload (new)\n":                                  "[] Workload (new)",
+		"workload,hardware\nWorkload (new),L4\n":                      "[] Workload (new)",
+	} {
+		jobs, err := tables.Jobs(t.Context(), file(content))
+		if err != nil || len(jobs.Rows) != 1 || fmt.Sprint(jobs.Features, " ", jobs.Rows[0].Workload) != want {
+			t.Errorf("%q: got %+v, %v, want %s", content, jobs, err, want)
+		}
+	}
+	if got := fmt.Sprint(tables.Prices(t.Context(), file("Hardware, May\nhardware,price\na,2\n"))); got != "[{a 2}] <nil>" {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestRefusals(t *testing.T) {
 	const header = "workload,hardware,throughput\n"
 	for content, want := range map[string]string{

@@ -1,7 +1,4 @@
-// Package csvfile rewrites a CSV file, as spreadsheets and scripts save it, in
-// one plain form. Left to guess a dialect, DuckDB may skip lines or take a
-// ragged file for a single column, and say nothing.
-package csvfile
+package sheet
 
 import (
 	"bytes"
@@ -13,11 +10,8 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/hpcq/hpcq/internal/sheet"
 	"github.com/hpcq/hpcq/internal/text"
 )
-
-const headBytes = 1 << 16
 
 var (
 	separatorHint = regexp.MustCompile(`^sep=([,;|\t])[\r\n]`) // Excel's
@@ -28,18 +22,18 @@ var (
 // Clean copies in to out as UTF-8 with commas. The first line names the
 // columns. It undoes gzip, UTF-16, Windows-1252, a byte order mark, any line
 // ending, other separators, and the decimal commas that come with semicolons.
+// Left to guess a dialect, DuckDB may skip lines or take a ragged file for one column, and say nothing.
 func Clean(ctx context.Context, out io.Writer, in io.Reader) error {
-	decoded, err := sheet.Unzip(in)
+	decoded, err := Unzip(in)
 	if err != nil {
 		return err
 	}
-	head, _ := decoded.Peek(headBytes) // a failure comes again when it is read
+	head, _ := decoded.Peek(shortSearch) // a failure comes again when it is read
 	if bytes.IndexByte(head, 0) >= 0 || bytes.HasPrefix(head, []byte("PAR1")) {
 		return errors.New("it is neither CSV nor a regular Parquet file")
 	}
-	reader := csv.NewReader(decoded)
-	reader.Comma, reader.ReuseRecord, reader.FieldsPerRecord = separator(head), true, -1
-	reader.TrimLeadingSpace = reader.Comma != '\t'
+	reader := newCSV(decoded, separator(head))
+	reader.LazyQuotes, reader.ReuseRecord = false, true
 	if separatorHint.Match(head) {
 		if _, err := reader.Read(); err != nil {
 			return err
@@ -87,7 +81,7 @@ func copyRecords(ctx context.Context, writer *csv.Writer, reader *csv.Reader) er
 			return fmt.Errorf("line %d has %s, but the first line has %d", line, text.Count(len(record), "field"), columns)
 		}
 		for i, field := range record {
-			if record[i] = sheet.Legible(field); reader.Comma == ';' && decimalComma.MatchString(field) {
+			if record[i] = Legible(field); reader.Comma == ';' && decimalComma.MatchString(field) {
 				record[i] = strings.Replace(field, ",", ".", 1)
 			}
 		}

@@ -1,4 +1,4 @@
-package csvfile
+package sheet
 
 import (
 	"bytes"
