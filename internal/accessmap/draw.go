@@ -2,12 +2,12 @@ package accessmap
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
 	"github.com/hpcq/hpcq/internal/canvas"
 	"github.com/hpcq/hpcq/internal/palette"
+	"github.com/hpcq/hpcq/internal/stats"
 	"github.com/hpcq/hpcq/internal/text"
 )
 
@@ -45,7 +45,7 @@ func signOf(signs string, n int64) string {
 func (p *Picture) Title() string {
 	launch := p.kernel.Launches[p.Launch]
 	title := fmt.Sprintf("Launch %d of %d, ", p.Launch+1, len(p.kernel.Launches))
-	switch index := launch.Index(p.Instance.Value); {
+	switch index := launch.index(p.Instance.Value); {
 	case p.Instance.Valid:
 		title += fmt.Sprintf("instance (%d, %d, %d)", index[0], index[1], index[2])
 	case launch.Recorded < launch.Instances:
@@ -74,7 +74,7 @@ func (k *Kernel) LineTable() (rows [][]string, figures int) {
 		}
 		rows = append(rows, []string{
 			signOf(lineSigns, int64(i)), text.Integer(line.Operations["load"]), text.Integer(line.Operations["store"]), text.Integer(line.Lanes),
-			line.maskedPercent(), text.Integer(line.Outside), line.place(), source,
+			text.Percent(line.MaskedShare), text.Integer(line.Outside), line.place(), source,
 		})
 	}
 	return rows, 6
@@ -179,7 +179,7 @@ func (m *Map) looks(at int, s scale, theme *palette.Theme) [panels]look {
 		owner = look{maskedSign, theme.Warning}
 		line = owner
 	}
-	if mean, ok := c.mean(); ok && isFinite(mean) {
+	if mean, ok := c.mean(); ok && stats.IsFinite(mean) {
 		heat.sign, heat.style = theme.Heat(s.level(mean))
 	} else if ok {
 		heat = look{"?", theme.Warning}
@@ -187,15 +187,13 @@ func (m *Map) looks(at int, s scale, theme *palette.Theme) [panels]look {
 	return [panels]look{owner, line, heat}
 }
 
-func isFinite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
-
 // scale holds the least and the greatest mean of a map's cells; none if it has no finite one.
 type scale []float64
 
 func (m *Map) scale() scale {
 	var means []float64
 	for i := range m.cells {
-		if mean, ok := m.cells[i].mean(); ok && isFinite(mean) {
+		if mean, ok := m.cells[i].mean(); ok && stats.IsFinite(mean) {
 			means = append(means, mean)
 		}
 	}
@@ -214,7 +212,11 @@ func (s scale) level(value float64) int {
 }
 
 func (s scale) drawKey(c canvas.Canvas, theme *palette.Theme, isSaved bool) {
-	x := c.Text(0, 0, map[bool]string{true: "saved ", false: "value "}[isSaved], theme.Dim)
+	title := "value "
+	if isSaved {
+		title = "saved "
+	}
+	x := c.Text(0, 0, title, theme.Dim)
 	if s == nil {
 		return
 	} else if x = c.Text(x, 0, fmt.Sprintf("%.4g ", s[0]), theme.Dim); s[0] == s[1] {

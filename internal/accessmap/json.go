@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 
 	"github.com/hpcq/hpcq/internal/palette"
+	"github.com/hpcq/hpcq/internal/stats"
 	"github.com/hpcq/hpcq/schemas"
 )
 
@@ -22,7 +23,7 @@ func (m *Map) MarshalJSON() ([]byte, error) {
 		mean, ok := m.cells[at].mean()
 		whole.Owners[y] += looks[0].sign
 		whole.Lines[y] += looks[1].sign
-		whole.Values[y] = append(whole.Values[y], schemas.Null[float64]{Value: mean, Valid: ok && isFinite(mean)})
+		whole.Values[y] = append(whole.Values[y], schemas.Null[float64]{Value: mean, Valid: ok && stats.IsFinite(mean)})
 	}
 	return json.Marshal(whole)
 }

@@ -44,12 +44,10 @@ func (c *Counts) add(lanes, masked, outside int64) {
 	c.MaskedShare = float64(c.Masked) / float64(max(c.Lanes, 1))
 }
 
-func (c Counts) maskedPercent() string { return text.Quantity(100*c.MaskedShare, schemas.Percent) }
-
 func (c Counts) String() string {
 	s := text.Count(c.Lanes, "lane")
 	if c.Masked > 0 {
-		s = fmt.Sprintf("%s of %s live (%s masked)", text.Integer(c.Lanes-c.Masked), s, c.maskedPercent())
+		s = fmt.Sprintf("%s of %s live (%s masked)", text.Integer(c.Lanes-c.Masked), s, text.Percent(c.MaskedShare))
 	}
 	if c.Outside > 0 {
 		s += ", " + text.Integer(c.Outside) + " out of bounds"
@@ -122,8 +120,8 @@ func (k *Kernel) addSite(s *values.Site) {
 	k.add(s.Lanes, s.Masked, s.Outside)
 }
 
-// Index returns where an instance lies in the grid.
-func (l Launch) Index(instance int64) [3]int64 {
+// index returns where an instance lies in the grid.
+func (l Launch) index(instance int64) [3]int64 {
 	return [3]int64{instance % l.Grid[0], instance / l.Grid[0] % l.Grid[1], instance / l.Grid[0] / l.Grid[1]}
 }
 

@@ -5,6 +5,8 @@ package boost
 import (
 	"context"
 	"slices"
+
+	"github.com/hpcq/hpcq/internal/stats"
 )
 
 const (
@@ -55,7 +57,7 @@ func Fit(ctx context.Context, e Examples) (*Model, error) {
 		}
 		m.scales = append(m.scales, s)
 	}
-	m.base = Median(slices.Clone(e.Targets))
+	m.base = stats.Median(slices.Clone(e.Targets))
 	g := newGrower(m, bins, e.Targets)
 	for range rounds {
 		if err := ctx.Err(); err != nil {
@@ -84,9 +86,3 @@ func (m *Model) Predict(features []float64) float64 {
 }
 
 func (n *node) side(bin uint8) int32 { return int32(n.toRight >> (bin % maxBins) & 1) }
-
-// Median sorts values, of which there must be some, and returns their middle.
-func Median(values []float64) float64 {
-	slices.Sort(values)
-	return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
-}

@@ -3,6 +3,8 @@ package boost
 import (
 	"cmp"
 	"slices"
+
+	"github.com/hpcq/hpcq/internal/stats"
 )
 
 // medianSample is the most residuals that a leaf's value is taken from.
@@ -117,7 +119,7 @@ func (g *grower) settle(rows []int32) float64 {
 	for i := range g.sample {
 		g.sample[i] = g.residuals[rows[i*len(rows)/len(g.sample)]]
 	}
-	value := rate * Median(g.sample)
+	value := rate * stats.Median(g.sample)
 	for _, row := range rows {
 		g.residuals[row] -= value
 	}

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hpcq/hpcq/internal/boost"
 	"github.com/hpcq/hpcq/internal/sheet"
+	"github.com/hpcq/hpcq/internal/stats"
 	"github.com/hpcq/hpcq/internal/text"
 )
 
@@ -64,7 +64,7 @@ func NewFleet(in Input) (*Fleet, error) {
 	if failed := all - len(in.History.Rows); failed > 0 {
 		f.note("left out: %s of the history without a throughput", text.Count(failed, "row"))
 	}
-	f.flops, f.bytes, f.memory = f.quantity(Flops), f.quantity(Bytes), f.quantity(MemoryGB)
+	f.flops, f.bytes, f.memory = f.quantity(flopsFeature), f.quantity(bytesFeature), f.quantity(memoryFeature)
 	f.matmulShare, f.kernelShare = f.quantity(MatmulShare), f.quantity(KernelShare)
 
 	f.history = f.workloads(&in.History, splitVariants(byName(f.records(&in.History, "the history")), f.features))
@@ -161,7 +161,7 @@ func (f *Fleet) workload(records []record) *workload {
 			for i, r := range repeats {
 				throughputs[i] = r.Throughput
 			}
-			throughput := boost.Median(throughputs)
+			throughput := stats.Median(throughputs)
 			middle.features.fill(w.features)
 			w.runs = append(w.runs, run{middle.hardware, throughput, math.Log(throughput), middle.features})
 		}

@@ -3,7 +3,7 @@ package predict
 import (
 	"math"
 
-	"github.com/hpcq/hpcq/internal/boost"
+	"github.com/hpcq/hpcq/internal/stats"
 )
 
 // lookupTable takes a speed to be the sum of a figure for the workload and one for the hardware.
@@ -58,7 +58,7 @@ func fitLookup(history []*workload, kinds int) *lookupTable {
 			t.main = group
 		}
 	}
-	t.typical = boost.Median(levels[t.main])
+	t.typical = stats.Median(levels[t.main])
 	return t
 }
 
@@ -92,6 +92,7 @@ func connect(equations [][]float64) []int {
 }
 
 // solve eliminates without pivoting, which a positive definite system allows. Each equation ends in its right side.
+// With gonum's Cholesky, hardware that only another job names would change the last digits of an answer.
 func solve(equations [][]float64) (solution []float64) {
 	for i, pivot := range equations {
 		for j, equation := range equations {

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/hpcq/hpcq/internal/boost"
+	"github.com/hpcq/hpcq/internal/stats"
 )
 
 // Score is how one method did, in percent; nil where there was nothing to score. docs/predict.md defines the figures.
@@ -61,29 +61,6 @@ func leaders[T any](items []T, value func(T) float64) (best []T) {
 		}
 	}
 	return best
-}
-
-type mean struct{ sum, weight float64 }
-
-func (m *mean) add(value, weight float64) { m.sum, m.weight = m.sum+value*weight, m.weight+weight }
-
-func (m *mean) count(isSo bool, weight float64) {
-	if m.weight += weight; isSo {
-		m.sum += weight
-	}
-}
-
-// value is NaN if nothing was added.
-func (m *mean) value() float64 { return m.sum / m.weight }
-
-func (m *mean) percent() *float64 { return finite(100 * m.value()) }
-
-// finite returns nil for what JSON cannot hold.
-func finite(value float64) *float64 {
-	if math.IsNaN(value) || math.IsInf(value, 0) {
-		return nil
-	}
-	return &value
 }
 
 type scorer struct {
@@ -143,7 +120,7 @@ func (s *scorer) score(method Method, hasPrior bool) Score {
 		Top1AtPar: s.atPar.percent(), Coverage: s.coverage.percent(), Answered: s.answered.percent(),
 	}
 	if len(s.apes) > 0 {
-		score.MedianAPE = finite(100 * boost.Median(s.apes))
+		score.MedianAPE = finite(100 * stats.Median(s.apes))
 	}
 	return score
 }

@@ -16,11 +16,11 @@ import (
 
 // Features that mean something to the roofline or to the test of memory. Any other is only learnt from.
 const (
-	Flops       = "flops"
-	Bytes       = "bytes"
-	MatmulShare = "matmul_share"
-	KernelShare = "other_kernel_share"
-	MemoryGB    = "memory_gb"
+	flopsFeature  = "flops"
+	bytesFeature  = "bytes"
+	MatmulShare   = "matmul_share"
+	KernelShare   = "other_kernel_share"
+	memoryFeature = "memory_gb"
 )
 
 // Table is a history, or a list of jobs.

@@ -13,8 +13,8 @@ import (
 
 	"github.com/hpcq/hpcq/cct"
 	"github.com/hpcq/hpcq/internal/activity"
-	"github.com/hpcq/hpcq/internal/boost"
 	"github.com/hpcq/hpcq/internal/predict"
+	"github.com/hpcq/hpcq/internal/stats"
 	"github.com/hpcq/hpcq/query"
 	"github.com/hpcq/hpcq/schemas"
 )
@@ -67,7 +67,7 @@ func stepsPerSecond(ctx context.Context, db *query.DB) (float64, error) {
 	if len(following) == 0 {
 		return 0, nil
 	}
-	return 1e9 / boost.Median(following), nil
+	return 1e9 / stats.Median(following), nil
 }
 
 // deviceName returns the model of the GPUs that did work.
