@@ -11,4 +11,5 @@ func TestKernelLeadsToItsAccesses(t *testing.T) {
 	u.press("8").sees("a accesses").press("a").sees("96 3333-{28}", "←→ instance")
 	u.press("right").sees(`instance \(0, 0, 0\)`).press("esc").sees("1 launch", "!masked").press("enter").sees(`instance \(0, 0, 0\)`)
 	u.press("t").sees("gpu_accesses")
+	u.press("7 s").sees("comes from sums")
 }

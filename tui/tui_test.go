@@ -134,7 +134,7 @@ func TestFindingsLeadToTreeAndTimeline(t *testing.T) {
 	u.press("7").sees("growing-concat", "23 calls each copy", "rules not checked")
 	u.press("t").sees("aten::cat", "!growing-concat").press("7 s").sees("aten::cat", "thread", "!growing-concat")
 	u.press("7 G").sees("No GPU operations were recorded: allocator-churn").press("t s").sees("Not checked")
-	start(t, uitest.Open(t, lateRank), 100, 24).press("7 s").sees("comes from sums").press("t").sees("refine_mesh", "!straggler")
+	start(t, uitest.Open(t, lateRank), 100, 24).press("7 s").sees("refine_mesh", "rank 2", "!straggler").press("7 t").sees("refine_mesh", "!straggler")
 }
 
 func hostile(t *testing.T) *query.DB {

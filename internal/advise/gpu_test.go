@@ -137,6 +137,10 @@ func TestStragglerTakesItsShareOfExposedCommunication(t *testing.T) {
 	if a.lost("straggler") != 300 || a.lost("exposed-communication") != 200 || a.findings[0].Rank != schemas.Some[int32](1) {
 		t.Errorf("findings: %+v", a.findings)
 	}
+	// Its place is the late rank's kernel.
+	if f := a.findings[0]; f.StartNS.Value != (epoch+2)*1000 || f.EndNS.Value != (epoch+800)*1000 || f.Step != schemas.Some[int64](1) || !f.ProfileID.Valid {
+		t.Errorf("the straggler is at %+v", f)
+	}
 }
 
 func TestLossesNeverExceedTheSteps(t *testing.T) {

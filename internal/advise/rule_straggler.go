@@ -3,10 +3,15 @@ package advise
 import (
 	"context"
 	"fmt"
+	"math"
 
 	"github.com/hpcq/hpcq/cct"
 	"github.com/hpcq/hpcq/internal/activity"
 	"github.com/hpcq/hpcq/internal/analysis"
+	"github.com/hpcq/hpcq/internal/interval"
+	"github.com/hpcq/hpcq/internal/parquetio"
+	"github.com/hpcq/hpcq/internal/store"
+	"github.com/hpcq/hpcq/internal/text"
 	"github.com/hpcq/hpcq/schemas"
 )
 
@@ -27,6 +32,10 @@ func checkStraggler(ctx context.Context, a *adviser, t *tally) error {
 		return nil
 	}
 	late, err := analysis.Stragglers(ctx, a.Run)
+	if err != nil {
+		return err
+	}
+	worst := map[*group]schemas.Straggler{}
 	if a.processes == 0 { // without a trace, nothing has counted them
 		a.processes = len(a.Processes())
 	}
@@ -42,14 +51,60 @@ func checkStraggler(ctx context.Context, a *adviser, t *tally) error {
 		}
 		g := t.group(id)
 		if g.lost, g.count = g.lost+lost, g.count+max(l.Times.Value, 1); lost > g.worstLost {
-			g.worstLost, g.rank = lost, l.Rank
+			g.worstLost, g.rank, worst[g] = lost, l.Rank, l
 			g.evidence = fmt.Sprintf("The others wait for %s in %s.", l.Name, a.names.short(cct.ID(l.WaitCtxID)))
 			if l.CauseCtxID.Valid {
-				g.evidence += fmt.Sprintf(" It spends %s more than they do in %s.", duration(l.ExcessNS), a.names.short(id))
+				g.evidence += fmt.Sprintf(" It spends %s more than they do in %s.", text.Duration(l.ExcessNS), a.names.short(id))
 			}
 		}
 	}
-	return err
+	return a.locateStragglers(ctx, worst)
+}
+
+// locateStragglers gives each group the longest span that its late rank or thread has there, within the steps if it has any.
+func (a *adviser) locateStragglers(ctx context.Context, worst map[*group]schemas.Straggler) error {
+	suspects, wanted := map[int32][]*group{}, parquetio.Range{Column: "profile_id", Min: math.MaxInt32}
+	for g, late := range worst {
+		for _, p := range a.Profiles {
+			if g.lost > 0 && p.Rank == late.Rank && (late.At != schemas.AtOpenMP || p.Thread == late.Thread && p.Name == late.Name) {
+				suspects[p.ID] = append(suspects[p.ID], g)
+				wanted.Min, wanted.Max = min(wanted.Min, int64(p.ID)), max(wanted.Max, int64(p.ID))
+			}
+		}
+	}
+	if len(suspects) == 0 {
+		return nil
+	}
+	steps := map[schemas.Null[int32]][]schemas.Step{}
+	for _, s := range a.Steps {
+		steps[s.Rank] = append(steps[s.Rank], s)
+	}
+	return store.Each(ctx, a.DB, schemas.Spans, []parquetio.Range{wanted}, func(span *schemas.Span) error {
+		at := site{interval.Interval{Start: span.StartNS, End: span.EndNS}, cct.ID(span.CtxID), schemas.Some(span.ProfileID), span.Seq}
+		for _, g := range suspects[span.ProfileID] {
+			if at.Len() > g.worst.Len() && g.ctx <= at.ctx && at.ctx <= a.Tree.Last(g.ctx) {
+				p := &a.Profiles[span.ProfileID]
+				if step := stepOfSpan(steps[p.Rank], span, p.Kind == schemas.GPU); step.Valid || steps[p.Rank] == nil {
+					g.worst, g.step = at, step
+				}
+			}
+		}
+		return nil
+	})
+}
+
+// stepOfSpan returns the first of a rank's steps that is under way, on the span's side, when it begins.
+func stepOfSpan(steps []schemas.Step, span *schemas.Span, isOnGPU bool) schemas.Null[int64] {
+	for _, s := range steps {
+		end := s.EndNS
+		if isOnGPU {
+			end = s.GPUEndNS.Value
+		}
+		if s.StartNS <= span.StartNS && span.StartNS < end {
+			return schemas.Some(s.Step)
+		}
+	}
+	return schemas.Null[int64]{}
 }
 
 // takeOverWait returns how much of a wait is lost, and takes that from the rules that have it as a symptom.
