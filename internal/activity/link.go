@@ -2,6 +2,7 @@ package activity
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/hpcq/hpcq/cct"
@@ -35,7 +36,7 @@ func (l *loader) groupOps(r *Recording) {
 		d := devices[number]
 		d.Ops, d.Span.End = append(d.Ops, int32(i)), max(d.Span.End, op.End)
 		// A copy tells the stream of its call, and shows an asynchronous one to have waited for it.
-		if op.Kind == schemas.OpCopy && op.Thread != nil && (op.End <= op.Launch().End || !l.Is(op.Launch().Ctx, MayBlock)) {
+		if op.Kind == schemas.OpCopy && op.Thread != nil && (op.End <= op.Launch().End || !l.Is(op.Launch().Ctx, mayBlock)) {
 			l.waitedFor[launchKey{op.Thread, op.LaunchSeq}] = op.Profile
 		}
 	}
@@ -49,25 +50,25 @@ func (l *loader) groupOps(r *Recording) {
 }
 
 func (l *loader) findWaits(t *Thread) {
-	busyUntil := int64(-1 << 63)
+	busyUntil := int64(math.MinInt64)
 	for seq, call := range t.Calls {
-		if !l.Is(call.Ctx, WaitsForGPU|MayBlock) || call.Start < busyUntil || call.Len() == 0 {
+		if !l.Is(call.Ctx, waitsForGPU|mayBlock) || call.Start < busyUntil || call.Len() == 0 {
 			continue
 		}
 		stream, isKnown := l.waitedFor[launchKey{t, int32(seq)}]
 		if !isKnown {
 			stream = AnyStream
 		}
-		if isKnown || l.Is(call.Ctx, WaitsForGPU) {
+		if isKnown || l.Is(call.Ctx, waitsForGPU) {
 			t.Waits, busyUntil = append(t.Waits, Wait{Slice{call.Interval, call.Ctx, t.Profile.ID}, stream}), call.End
 		}
 	}
 	for i := 0; len(t.Calls) == 0 && i < len(t.Slices); i++ {
 		s := t.Slices[i]
-		if !l.Is(s.Ctx, WaitsForGPU) {
+		if !l.Is(s.Ctx, waitsForGPU) {
 			continue
 		}
-		s.Ctx = l.Outermost(s.Ctx, WaitsForGPU)
+		s.Ctx = l.Outermost(s.Ctx, waitsForGPU)
 		if last := len(t.Waits) - 1; last >= 0 && t.Waits[last].End == s.Start && t.Waits[last].Ctx == s.Ctx {
 			t.Waits[last].End = s.End
 		} else {

@@ -8,16 +8,17 @@ import (
 
 	"github.com/hpcq/hpcq/cct"
 	"github.com/hpcq/hpcq/internal/interval"
+	"github.com/hpcq/hpcq/internal/store"
 	"github.com/hpcq/hpcq/schemas"
 )
 
 // Each visits every recording, by rank and time. Only those of one process are in memory at once.
 func (r *Run) Each(ctx context.Context, visit func(*Recording) error) error {
-	spans := NewCursor(ctx, r.DB, schemas.Spans, func(s *schemas.Span) int32 { return s.ProfileID })
+	spans := store.NewCursor(ctx, r.DB, schemas.Spans, nil)
 	defer spans.Close()
-	innermost := NewCursor(ctx, r.DB, schemas.EventSlices, func(s *schemas.EventSlice) int32 { return s.ProfileID })
+	innermost := store.NewCursor(ctx, r.DB, schemas.EventSlices, nil)
 	defer innermost.Close()
-	ops := NewCursor(ctx, r.DB, schemas.GPUOps, func(op *schemas.GPUOp) int32 { return op.ProfileID })
+	ops := store.NewCursor(ctx, r.DB, schemas.GPUOps, nil)
 	defer ops.Close()
 	steps := map[int32][]schemas.Step{}
 	for _, step := range r.Steps {
@@ -25,7 +26,11 @@ func (r *Run) Each(ctx context.Context, visit func(*Recording) error) error {
 	}
 	for place, profiles := range r.Processes() {
 		l, last := r.newLoader(profiles, steps), profiles[len(profiles)-1].ID
-		if err := cmp.Or(spans.Through(last, l.addSpan), innermost.Through(last, l.addSlice), ops.Through(last, l.addOp), ctx.Err()); err != nil {
+		err := cmp.Or(
+			spans.Until(func(s *schemas.Span) bool { return s.ProfileID > last }, l.addSpan),
+			innermost.Until(func(s *schemas.EventSlice) bool { return s.ProfileID > last }, l.addSlice),
+			ops.Until(func(op *schemas.GPUOp) bool { return op.ProfileID > last }, l.addOp), ctx.Err())
+		if err != nil {
 			return err
 		}
 		for _, recording := range l.recordings {
@@ -109,7 +114,7 @@ func (l *loader) addSpan(span *schemas.Span) error {
 	t, during := l.thread(span.ProfileID), interval.Interval{Start: span.StartNS, End: span.EndNS}
 	switch {
 	case !l.HasContext(span.CtxID):
-		return ErrDangling
+		return store.ErrDangling
 	case t == nil:
 	case !span.Samples.Valid:
 		t.Calls = push(t.Calls, Call{during, cct.ID(span.CtxID)})
@@ -121,7 +126,7 @@ func (l *loader) addSpan(span *schemas.Span) error {
 
 func (l *loader) addSlice(s *schemas.EventSlice) error {
 	if !l.HasContext(s.CtxID) {
-		return ErrDangling
+		return store.ErrDangling
 	} else if t := l.thread(s.ProfileID); t != nil {
 		t.Slices = push(t.Slices, Slice{interval.Interval{Start: s.StartNS, End: s.StartNS + s.DurationNS}, cct.ID(s.CtxID), s.ProfileID})
 	}
@@ -130,7 +135,7 @@ func (l *loader) addSlice(s *schemas.EventSlice) error {
 
 func (l *loader) addOp(row *schemas.GPUOp) error {
 	if !l.HasContext(row.CtxID) || row.ProfileID < l.first || l.owners[row.ProfileID-l.first] == nil {
-		return ErrDangling
+		return store.ErrDangling
 	}
 	op := Op{
 		Interval: interval.Interval{Start: row.StartNS, End: row.EndNS}, Seq: row.Seq, Step: row.Step, Bytes: row.Bytes.Value,

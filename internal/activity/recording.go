@@ -1,6 +1,7 @@
 package activity
 
 import (
+	"math"
 	"sort"
 
 	"github.com/hpcq/hpcq/cct"
@@ -120,9 +121,17 @@ func (r *Recording) Union(places []int32, admits func(*Op) bool) interval.Set {
 	return interval.Union(all)
 }
 
-// StepAt returns the number of the step that is under way on the CPU at a time.
-func (r *Recording) StepAt(time int64) schemas.Null[int64] {
+// StepPlace returns the place in Steps of the one that is under way on the CPU at a time, or -1.
+func (r *Recording) StepPlace(time int64) int {
 	if i := sort.Search(len(r.Steps), func(i int) bool { return r.Steps[i].StartNS > time }) - 1; i >= 0 && time < r.Steps[i].EndNS {
+		return i
+	}
+	return -1
+}
+
+// StepAt returns the number of that step.
+func (r *Recording) StepAt(time int64) schemas.Null[int64] {
+	if i := r.StepPlace(time); i >= 0 {
 		return schemas.Some(r.Steps[i].Step)
 	}
 	return schemas.Null[int64]{}
@@ -144,7 +153,7 @@ func (r *Recording) Driving() (slices Slices) {
 
 func overlay(below, above Slices) Slices {
 	merged := make(Slices, 0, len(below)+2*len(above)) // each one above may split one below
-	done := int64(-1 << 63)
+	done := int64(math.MinInt64)
 	fill := func(until int64) {
 		for ; len(below) > 0 && below[0].Start < until; below = below[1:] {
 			part := below[0]
@@ -160,7 +169,7 @@ func overlay(below, above Slices) Slices {
 		fill(s.Start)
 		merged, done = append(merged, s), s.End
 	}
-	fill(1<<63 - 1)
+	fill(math.MaxInt64)
 	return merged
 }
 

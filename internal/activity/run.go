@@ -5,7 +5,6 @@ package activity
 import (
 	"cmp"
 	"context"
-	"errors"
 	"regexp"
 	"slices"
 	"strings"
@@ -41,9 +40,6 @@ type Run struct {
 	issuesGPUWork map[int32]bool
 }
 
-// ErrDangling says that a database's tables do not fit together.
-var ErrDangling = errors.New("an id refers to nothing; run hpcq check")
-
 // Open reads a database's descriptions and its tree.
 func Open(ctx context.Context, db *store.DB, options Options) (*Run, error) {
 	r := &Run{DB: db, Options: options}
@@ -60,11 +56,11 @@ func Open(ctx context.Context, db *store.DB, options Options) (*Run, error) {
 	}
 	for id, p := range r.Profiles {
 		if int(p.ID) != id || p.InputID < 0 || int(p.InputID) >= len(r.Inputs) {
-			return nil, ErrDangling
+			return nil, store.ErrDangling
 		}
 	}
 	if len(runs) != 1 {
-		return nil, ErrDangling
+		return nil, store.ErrDangling
 	}
 	r.Run, r.traits = runs[0], traitsOf(r.Tree, options)
 	r.issuesGPUWork = map[int32]bool{}

@@ -16,14 +16,14 @@ type Trait uint16
 const (
 	// Communicates marks a kernel.
 	Communicates Trait = 1 << iota
-	// MayBlock marks an asynchronous copy, which waits if its memory is pageable.
-	MayBlock
+	// mayBlock marks an asynchronous copy, which waits if its memory is pageable.
+	mayBlock
 	// HostCollective marks a collective that the CPU carries out, as Gloo's are.
 	HostCollective
 	// WaitsInOpenMP marks time in the runtime itself, not in the code that it runs.
 	WaitsInOpenMP
 	BelowOpenMP
-	WaitsForGPU
+	waitsForGPU
 	WaitsInMPI
 	InBackward
 	inMPISetUp
@@ -68,7 +68,7 @@ func traitsOf(tree *cct.Tree, options Options) []Trait {
 	traits := make([]Trait, tree.Len())
 	for id := cct.Root + 1; int(id) < tree.Len(); id++ {
 		above, frame := traits[tree.Parent(id)], tree.FrameID(id)
-		traits[id] = byFrame[frame] | above&(BelowOpenMP|WaitsForGPU|WaitsInMPI|InBackward|inMPISetUp|when(isSystem[frame], WaitsInOpenMP))
+		traits[id] = byFrame[frame] | above&(BelowOpenMP|waitsForGPU|WaitsInMPI|InBackward|inMPISetUp|when(isSystem[frame], WaitsInOpenMP))
 		traits[id] |= when(traits[id]&WaitsInOpenMP != 0, BelowOpenMP)
 		if traits[id]&inMPISetUp != 0 {
 			traits[id] &^= WaitsInMPI
@@ -91,9 +91,9 @@ func traitsOfName(f *cct.Frame, options Options) Trait {
 	case f.Kind == cct.KindKernel:
 		return when(ncclKernel.MatchString(name) || options.Communication != nil && options.Communication.MatchString(name), Communicates)
 	case gpuWait.MatchString(name) && strings.Contains(name, "Async"):
-		return MayBlock
+		return mayBlock
 	default:
-		return when(gpuWait.MatchString(name), WaitsForGPU) | when(mpiCall.MatchString(name), WaitsInMPI) | when(mpiSetUp.MatchString(name), inMPISetUp) |
+		return when(gpuWait.MatchString(name), waitsForGPU) | when(mpiCall.MatchString(name), WaitsInMPI) | when(mpiSetUp.MatchString(name), inMPISetUp) |
 			when(openMPFrame.MatchString(name), WaitsInOpenMP) | when(f.Kind == cct.KindOperator && backwardNode.MatchString(name), InBackward) |
 			when(strings.HasPrefix(name, "gloo:") || strings.HasPrefix(name, "mpi:"), HostCollective)
 	}

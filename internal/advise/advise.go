@@ -40,7 +40,7 @@ func advise(ctx context.Context, run *activity.Run, out analysis.Output) error {
 	if a.details, err = openDetails(ctx, run); err != nil {
 		return err
 	}
-	defer a.details.Close()
+	defer a.details.close()
 	if a.kernels, err = findSampledKernels(ctx, run); err != nil {
 		return err
 	}

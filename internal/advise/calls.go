@@ -130,20 +130,26 @@ func (s *scene) inside(c call, p pattern) (found []call) {
 
 // operators returns the program's own calls of ATen within a call.
 func (c call) operators() []call {
-	return within(c, c.thread.operators, func(o call) int32 { return o.seq })
+	return within(c, c.thread.operators, func(o *call) int32 { return o.seq })
 }
 
 // launched returns the GPU work of a call and of those within it.
 func (c call) launched() []*activity.Op {
-	return within(c, c.thread.ops, func(op *activity.Op) int32 { return op.LaunchSeq })
+	return within(c, c.thread.ops, func(op **activity.Op) int32 { return (*op).LaunchSeq })
 }
 
-func within[T any](c call, all []T, seqOf func(T) int32) []T {
+// within returns the items, which are in the order of seq, that belong to a call or to those within it.
+func within[T any](c call, all []T, seqOf func(*T) int32) []T {
 	if c.seq == sampled {
 		return nil
 	}
-	all = all[sort.Search(len(all), func(i int) bool { return seqOf(all[i]) >= c.seq }):]
-	return all[:sort.Search(len(all), func(i int) bool { return seqOf(all[i]) >= c.thread.after[c.seq] })]
+	return between(all, c.seq, c.thread.after[c.seq], seqOf)
+}
+
+// between returns the items, which are in the order of their keys, with a key from one up to another.
+func between[T any, Key cmp.Ordered](all []T, from, to Key, keyOf func(*T) Key) []T {
+	all = all[sort.Search(len(all), func(i int) bool { return keyOf(&all[i]) >= from }):]
+	return all[:sort.Search(len(all), func(i int) bool { return keyOf(&all[i]) >= to })]
 }
 
 // eachOperator visits the program's own calls of ATen whose names match, each as a place among all of its thread's.

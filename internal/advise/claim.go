@@ -2,14 +2,12 @@ package advise
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 
 	"github.com/hpcq/hpcq/cct"
 	"github.com/hpcq/hpcq/internal/activity"
 	"github.com/hpcq/hpcq/internal/interval"
-	"github.com/hpcq/hpcq/internal/text"
 	"github.com/hpcq/hpcq/schemas"
 )
 
@@ -84,11 +82,4 @@ func (s *scene) claim(rule *Rule) []int64 {
 		}
 	}
 	return amounts
-}
-
-func took(i interval.Interval) string { return duration(i.Len()) }
-func duration(ns int64) string        { return text.Duration(float64(ns)) }
-
-func percent(part, whole int64) string {
-	return fmt.Sprintf("%.0f%%", 100*float64(part)/float64(max(whole, 1)))
 }

@@ -16,10 +16,10 @@ import (
 
 // details holds what a few rules need beyond a recording, for one process at a time.
 type details struct {
-	args    *activity.Cursor[schemas.SpanArg]
-	ops     *activity.Cursor[schemas.GPUOp]
-	memory  *activity.Cursor[schemas.MemoryEvent]
-	devices map[int32][]schemas.Device // by input
+	args   *store.Cursor[schemas.SpanArg]
+	ops    *store.Cursor[schemas.GPUOp]
+	memory *store.Cursor[schemas.MemoryEvent]
+	models activity.Models
 
 	// These are by profile, and then in the order of seq.
 	operands, sequences, blocks map[int32][]noted
@@ -44,23 +44,19 @@ func lookUp(all []noted, seq int64) (int64, bool) {
 type spelling struct{ shapes, types string }
 
 func openDetails(ctx context.Context, run *activity.Run) (*details, error) {
-	devices, err := store.ReadAll(ctx, run.DB, schemas.Devices)
+	models, err := run.Models(ctx)
 	if err != nil {
 		return nil, err
 	}
-	d := &details{
-		args:    activity.NewCursor(ctx, run.DB, schemas.SpanArgs, func(a *schemas.SpanArg) int32 { return a.ProfileID }),
-		ops:     activity.NewCursor(ctx, run.DB, schemas.GPUOps, func(op *schemas.GPUOp) int32 { return op.ProfileID }),
-		memory:  activity.NewCursor(ctx, run.DB, schemas.MemoryEvents, func(e *schemas.MemoryEvent) int32 { return e.ProfileID }),
-		devices: map[int32][]schemas.Device{},
-	}
-	for _, device := range devices {
-		d.devices[device.InputID] = append(d.devices[device.InputID], device)
-	}
-	return d, nil
+	return &details{
+		args:   store.NewCursor(ctx, run.DB, schemas.SpanArgs, nil),
+		ops:    store.NewCursor(ctx, run.DB, schemas.GPUOps, nil),
+		memory: store.NewCursor(ctx, run.DB, schemas.MemoryEvents, nil),
+		models: models,
+	}, nil
 }
 
-func (d *details) Close() {
+func (d *details) close() {
 	d.args.Close()
 	d.ops.Close()
 	d.memory.Close()
@@ -71,7 +67,7 @@ func (d *details) load(profiles []schemas.Profile) error {
 	d.operands, d.sequences, d.blocks, d.peaks = map[int32][]noted{}, map[int32][]noted{}, map[int32][]noted{}, map[int32]map[int32]schemas.MemoryEvent{}
 	d.spellings, d.decoded, d.hasShapes = nil, map[member]any{}, false
 	last, known := profiles[len(profiles)-1].ID, map[spelling]int64{}
-	err := d.args.Through(last, func(a *schemas.SpanArg) error {
+	err := d.args.Until(func(a *schemas.SpanArg) bool { return a.ProfileID > last }, func(a *schemas.SpanArg) error {
 		if a.SequenceNumber.Valid && a.SequenceNumber.Value >= 0 {
 			d.sequences[a.ProfileID] = append(d.sequences[a.ProfileID], noted{a.Seq, a.SequenceNumber.Value})
 		}
@@ -86,10 +82,12 @@ func (d *details) load(profiles []schemas.Profile) error {
 		}
 		return nil
 	})
-	if err != nil || len(d.devices) == 0 { // grids and memory mean nothing without the GPU's size
+	if err != nil || len(d.models) == 0 { // grids and memory mean nothing without the GPU's size
 		return err
 	}
-	return cmp.Or(d.ops.Through(last, d.addGrid), d.memory.Through(last, d.addMemory))
+	return cmp.Or(
+		d.ops.Until(func(op *schemas.GPUOp) bool { return op.ProfileID > last }, d.addGrid),
+		d.memory.Until(func(e *schemas.MemoryEvent) bool { return e.ProfileID > last }, d.addMemory))
 }
 
 func (d *details) addGrid(op *schemas.GPUOp) error {
@@ -107,15 +105,6 @@ func (d *details) addMemory(e *schemas.MemoryEvent) error {
 		d.peaks[e.ProfileID][e.Device.Value] = *e
 	}
 	return nil
-}
-
-func (d *details) device(input, number int32) (found schemas.Device) {
-	for i, device := range d.devices[input] {
-		if i == 0 || device.Device == number {
-			found = device
-		}
-	}
-	return found
 }
 
 func (d *details) spelling(c call) spelling {

@@ -110,5 +110,5 @@ func (n *names) shortPath(id cct.ID) string {
 	if steps = slices.Compact(steps); len(steps) > first+last+1 {
 		steps = slices.Replace(steps, first, len(steps)-last, "...")
 	}
-	return strings.Join(steps, " > ")
+	return strings.Join(steps, cct.PathSeparator)
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/hpcq/hpcq/internal/text"
 	"github.com/hpcq/hpcq/schemas"
 )
 
@@ -21,7 +22,7 @@ func checkBlockingCopy(s *scene) {
 	for _, c := range s.calls(transferCall) {
 		if !strings.Contains(s.Tree.Frame(c.Ctx).Name, "Async") {
 			s.report(c.site(), s.idleIn(c.Interval), func() string {
-				return fmt.Sprintf("%s blocks for %s, and for %s of that the GPU is idle.", s.names.short(c.Ctx), took(c.Interval), duration(s.idleIn(c.Interval).Len()))
+				return fmt.Sprintf("%s blocks for %s, and for %s of that the GPU is idle.", s.names.short(c.Ctx), took(c.Interval), text.Duration(s.idleIn(c.Interval).Len()))
 			})
 		}
 	}

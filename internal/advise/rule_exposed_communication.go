@@ -25,7 +25,7 @@ func checkExposedCommunication(s *scene) {
 			}
 			if exposed := setOf(op.Interval).Without(compute); len(exposed) > 0 {
 				s.report(siteOf(op), exposed, func() string {
-					return fmt.Sprintf("%s runs %s, and %s of that with no compute beside it.", s.names.short(op.Ctx), took(op.Interval), percent(exposed.Len(), op.Len()))
+					return fmt.Sprintf("%s runs %s, and %s of that with no compute beside it.", s.names.short(op.Ctx), took(op.Interval), wholePercent(exposed.Len(), op.Len()))
 				})
 			}
 		}

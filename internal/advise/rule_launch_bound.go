@@ -52,6 +52,6 @@ func (s *scene) judgeLaunches(row []*activity.Op) {
 	gaps := s.idleIn(at.Interval)
 	at.ctx = s.mostlyIn(gaps)
 	s.report(at, gaps, func() string {
-		return fmt.Sprintf("%s kernels in a row find the GPU waiting. The median one runs %s, and one starts every %s.", text.Integer(n), duration(lengths[n/2]), duration(at.Len()/int64(n)))
+		return fmt.Sprintf("%s kernels in a row find the GPU waiting. The median one runs %s, and one starts every %s.", text.Integer(n), text.Duration(lengths[n/2]), text.Duration(at.Len()/int64(n)))
 	})
 }

@@ -40,7 +40,7 @@ func checkLoaderStall(s *scene) {
 			continue
 		}
 		s.report(c.site(), s.idleIn(c.Interval), func() string {
-			evidence := fmt.Sprintf("A batch takes %s to come; loading is %s of the time %s.", took(c.Interval), percent(byStep[step], length), s.inStep())
+			evidence := fmt.Sprintf("A batch takes %s to come; loading is %s of the time %s.", took(c.Interval), wholePercent(byStep[step], length), s.inStep())
 			if strings.Contains(s.Tree.Frame(c.Ctx).Name, "_SingleProcess") {
 				evidence += " The loader has no workers."
 			}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/hpcq/hpcq/internal/interval"
+	"github.com/hpcq/hpcq/internal/text"
 	"github.com/hpcq/hpcq/schemas"
 )
 
@@ -25,6 +26,6 @@ func checkLowUse(s *scene) {
 	longest := slices.MaxFunc(unexplained, func(a, b interval.Interval) int { return cmp.Compare(a.Len(), b.Len()) })
 	at := site{Interval: longest, ctx: s.mostlyIn(unexplained)}
 	s.report(at, unexplained, func() string {
-		return fmt.Sprintf("It is busy %s of the time. No other rule explains %s of its idleness%s", percent(whole-idle, whole), duration(unexplained.Len()), s.meanwhile(at.ctx))
+		return fmt.Sprintf("It is busy %s of the time. No other rule explains %s of its idleness%s", wholePercent(whole-idle, whole), text.Duration(unexplained.Len()), s.meanwhile(at.ctx))
 	})
 }

@@ -26,7 +26,7 @@ func checkMemoryNearFull(s *scene) {
 	for _, t := range s.threads {
 		peaks := s.details.peaks[t.Profile.ID]
 		for _, device := range slices.Sorted(maps.Keys(peaks)) {
-			peak, size := peaks[device], s.details.device(t.Profile.InputID, device).MemoryBytes.Value
+			peak, size := peaks[device], s.details.models.Of(t.Profile.InputID, device).MemoryBytes.Value
 			if size <= 0 || !s.HasContext(peak.CtxID) {
 				continue
 			}

@@ -3,6 +3,7 @@ package advise
 import (
 	"fmt"
 
+	"github.com/hpcq/hpcq/internal/ledger"
 	"github.com/hpcq/hpcq/internal/text"
 	"github.com/hpcq/hpcq/schemas"
 )
@@ -31,19 +32,17 @@ type lineKey struct {
 	object, operation string
 }
 
-// byLine sums the sites that keep accepts, in the order in which they first come.
-func byLine(sites []schemas.SiteRedundancy, keep func(*schemas.SiteRedundancy) bool) (sums []schemas.SiteRedundancy) {
-	places := map[lineKey]int{}
+// temporalByLine sums the temporal redundancy of an operation's sites, in the order in which their lines first come.
+func temporalByLine(sites []schemas.SiteRedundancy, operation string) []schemas.SiteRedundancy {
+	var sums ledger.Ledger[lineKey, schemas.SiteRedundancy]
 	for _, s := range sites {
-		key := lineKey{s.CtxID, s.Object, s.Operation}
-		if at, isKnown := places[key]; keep(&s) && isKnown {
-			sum := &sums[at]
-			sum.Accesses, sum.Temporal, sum.Spatial = sum.Accesses+s.Accesses, sum.Temporal+s.Temporal, sum.Spatial+s.Spatial
-		} else if keep(&s) {
-			places[key], sums = len(sums), append(sums, s)
+		if s.Operation == operation && s.Temporal > 0 {
+			blank := s
+			blank.Temporal = 0
+			sums.At(lineKey{s.CtxID, s.Object, s.Operation}, blank).Temporal += s.Temporal
 		}
 	}
-	return sums
+	return sums.Rows
 }
 
 func temporalClues(operation string) func(*adviser) []clue {
@@ -55,10 +54,10 @@ func temporalClues(operation string) func(*adviser) []clue {
 				redundant[s.KernelCtxID] += s.Temporal
 			}
 		}
-		for _, s := range byLine(a.simulation.Sites, func(s *schemas.SiteRedundancy) bool { return s.Operation == operation && s.Temporal > 0 }) {
+		for _, s := range temporalByLine(a.simulation.Sites, operation) {
 			if n := redundant[s.KernelCtxID]; n >= leastAccesses && float64(n) >= least*float64(all[s.KernelCtxID]) {
 				clues = append(clues, clue{s.KernelCtxID, s.CtxID, s.Temporal, s.Temporal, fmt.Sprintf("%s %s%s repeat one%s (%s of the kernel's accesses)",
-					text.Integer(s.Temporal), accessesOf(operation, s.Object), onLine(s.Line), onLine(s.EarlierLine), percent(s.Temporal, all[s.KernelCtxID]))})
+					text.Integer(s.Temporal), accessesOf(operation, s.Object), onLine(s.Line), onLine(s.EarlierLine), wholePercent(s.Temporal, all[s.KernelCtxID]))})
 			}
 		}
 		return clues
@@ -75,7 +74,7 @@ func spatialClues(a *adviser) (clues []clue) {
 	for _, s := range a.simulation.Sites {
 		if s.Spatial >= leastAccesses && 2*s.Spatial > s.Accesses && !explained[lineKey{s.KernelCtxID, s.Object, s.Operation}] {
 			clues = append(clues, clue{s.KernelCtxID, s.CtxID, s.Spatial, s.Spatial,
-				fmt.Sprintf("%s of %s %s%s have the value %s", percent(s.Spatial, s.Accesses), text.Integer(s.Accesses), accessesOf(s.Operation, s.Object), onLine(s.Line), s.TopValue)})
+				fmt.Sprintf("%s of %s %s%s have the value %s", wholePercent(s.Spatial, s.Accesses), text.Integer(s.Accesses), accessesOf(s.Operation, s.Object), onLine(s.Line), s.TopValue)})
 		}
 	}
 	return clues

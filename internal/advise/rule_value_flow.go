@@ -62,7 +62,7 @@ func unchangedClues(ofKernels bool) func(*adviser) []clue {
 				writer = ", last written by " + a.node(e.FromCtxID.Value)
 			}
 			clues = append(clues, clue{e.ToCtxID, e.ToCtxID, e.Count, e.UnchangedBytes,
-				fmt.Sprintf("%s of the %s "+what+"%s", percent(e.UnchangedBytes, e.Bytes), text.Bytes(float64(e.Bytes)), e.Object, writer)})
+				fmt.Sprintf("%s of the %s "+what+"%s", wholePercent(e.UnchangedBytes, e.Bytes), text.Bytes(float64(e.Bytes)), e.Object, writer)})
 		}
 		return clues
 	}

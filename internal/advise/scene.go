@@ -78,10 +78,7 @@ func (s *scene) stepOf(at int64) int {
 	if !s.hasSteps() {
 		return 0
 	}
-	if i := sort.Search(len(s.Steps), func(i int) bool { return s.Steps[i].StartNS > at }) - 1; i >= 0 && at < s.Steps[i].EndNS {
-		return i
-	}
-	return -1
+	return s.StepPlace(at)
 }
 
 // inStep names the stretch of time that stepOf tells apart.
@@ -163,8 +160,8 @@ func (s *scene) mostlyIn(during interval.Set) cct.ID {
 	}
 }
 
-// device returns what was recorded of the GPU that an operation ran on. AMD numbers them otherwise, so any may stand in.
+// device returns what was recorded of the GPU that an operation ran on.
 func (s *scene) device(op *activity.Op) schemas.Device {
 	stream := &s.Profiles[op.Profile]
-	return s.details.device(stream.InputID, stream.Device.Value)
+	return s.details.models.Of(stream.InputID, stream.Device.Value)
 }

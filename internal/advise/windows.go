@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"sort"
 	"strings"
 
 	"github.com/hpcq/hpcq/cct"
 	"github.com/hpcq/hpcq/internal/activity"
 	"github.com/hpcq/hpcq/internal/interval"
+	"github.com/hpcq/hpcq/internal/text"
 	"github.com/hpcq/hpcq/schemas"
 )
 
@@ -98,12 +98,12 @@ func (r *ranking) add(s *scene) {
 		}
 		for _, t := range s.Threads {
 			if t == s.Main || t.IsAutograd {
-				for _, c := range starting(t.Calls, onCPU, func(c *activity.Call) int64 { return c.Start }) {
+				for _, c := range between(t.Calls, onCPU.Start, onCPU.End, func(c *activity.Call) int64 { return c.Start }) {
 					note(c.Ctx, byCalls, 1)
 				}
 			}
 		}
-		for _, op := range starting(s.Ops, w.Interval, func(op *activity.Op) int64 { return op.Start }) {
+		for _, op := range between(s.Ops, w.Start, w.End, func(op *activity.Op) int64 { return op.Start }) {
 			note(op.Ctx, byTime, op.Len())
 			note(op.Ctx, byCalls, 1)
 		}
@@ -114,11 +114,6 @@ func (r *ranking) add(s *scene) {
 		w.rank, used = s.Rank, used[:0]
 		r.waiting = append(r.waiting, w)
 	}
-}
-
-func starting[T any](all []T, in interval.Interval, startOf func(*T) int64) []T {
-	all = all[sort.Search(len(all), func(i int) bool { return startOf(&all[i]) >= in.Start }):]
-	return all[:sort.Search(len(all), func(i int) bool { return startOf(&all[i]) >= in.End })]
 }
 
 // endProcess scores the windows that have been added. A serving engine's steps are compared within their phase.
@@ -149,7 +144,7 @@ func (r *ranking) score(w window, usual typical) schemas.RankedWindow {
 	var losses []string
 	for i, l := range w.losses {
 		if row.LostNS += l.ns; i < mentioned {
-			losses = append(losses, l.rule.ID+" "+duration(l.ns))
+			losses = append(losses, l.rule.ID+" "+text.Duration(l.ns))
 		}
 	}
 	if row.Losses = strings.Join(losses, ", "); usual.windows >= leastPeers {

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hpcq/hpcq/cct"
+	"github.com/hpcq/hpcq/internal/interval"
 	"github.com/hpcq/hpcq/internal/kernel"
 	"github.com/hpcq/hpcq/internal/text"
 	"github.com/hpcq/hpcq/schemas"
@@ -20,8 +22,8 @@ type Detail struct {
 func Details(f *schemas.Finding, withRank bool) []Detail {
 	lost := "no estimate"
 	if f.LostNS.Valid {
-		if lost = f.Estimate + " " + duration(f.LostNS.Value); f.Share.Valid {
-			lost += " (" + Percent(f.Share.Value) + ")"
+		if lost = f.Estimate + " " + text.Duration(f.LostNS.Value); f.Share.Valid {
+			lost += " (" + text.Percent(f.Share.Value) + ")"
 		}
 	}
 	if lost += ", " + text.Count(f.Count, "time"); f.Places > 1 {
@@ -34,7 +36,7 @@ func Details(f *schemas.Finding, withRank bool) []Detail {
 		}
 	}
 	var when []string
-	if withRank && f.Rank.Valid {
+	if withRank && f.Rank.Valid && f.Rule != straggler.ID { // whose evidence names the rank
 		when = append(when, fmt.Sprint("rank ", f.Rank.Value))
 	}
 	if f.Step.Valid {
@@ -59,9 +61,9 @@ func Figures(f *schemas.Finding) (lost, share string) {
 	case !f.LostNS.Valid:
 		return "hint", ""
 	case f.Share.Valid:
-		share = Percent(f.Share.Value)
+		share = text.Percent(f.Share.Value)
 	}
-	return duration(f.LostNS.Value), share
+	return text.Duration(f.LostNS.Value), share
 }
 
 // Place returns the end of a finding's path after a lead, or "" if it has no path.
@@ -69,12 +71,12 @@ func Place(f *schemas.Finding, lead string) string {
 	if f.ShortPath == "" {
 		return ""
 	}
-	steps := strings.Split(f.ShortPath, " > ")
-	return lead + strings.Join(steps[max(len(steps)-2, 0):], " > ")
+	steps := strings.Split(f.ShortPath, cct.PathSeparator)
+	return lead + strings.Join(steps[max(len(steps)-2, 0):], cct.PathSeparator)
 }
 
 // Percent spells a share.
-func Percent(share float64) string { return text.Quantity(100*share, schemas.Percent) }
+func Percent(share float64) string { return text.Percent(share) }
 
 // Unchecked returns a sentence for each reason for which rules were not checked.
 func Unchecked(rules []schemas.UncheckedRule) (sentences []string) {
@@ -82,4 +84,10 @@ func Unchecked(rules []schemas.UncheckedRule) (sentences []string) {
 		sentences = append(sentences, strings.ToUpper(sentence[:1])+sentence[1:])
 	}
 	return sentences
+}
+
+func took(i interval.Interval) string { return text.Duration(i.Len()) }
+
+func wholePercent(part, whole int64) string {
+	return fmt.Sprintf("%.0f%%", 100*float64(part)/float64(max(whole, 1)))
 }

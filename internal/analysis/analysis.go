@@ -56,20 +56,8 @@ func Rows[Row any](file []byte, table schemas.TableOf[Row]) ([]Row, error) {
 	return all, err
 }
 
-// ledger holds rows in the order in which their keys first came.
-type ledger[Key comparable, Row any] struct {
-	places map[Key]int
-	rows   []Row
-}
-
-// at returns a key's row, which starts as blank. It is valid until the next call.
-func (l *ledger[Key, Row]) at(key Key, blank Row) *Row {
-	place, ok := l.places[key]
-	if !ok {
-		if l.places == nil {
-			l.places = map[Key]int{}
-		}
-		place, l.places[key], l.rows = len(l.rows), len(l.rows), append(l.rows, blank)
-	}
-	return &l.rows[place]
+// spanKey names a row of table spans.
+type spanKey struct {
+	profile int32
+	seq     int64
 }

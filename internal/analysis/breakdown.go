@@ -8,6 +8,7 @@ import (
 
 	"github.com/hpcq/hpcq/internal/activity"
 	"github.com/hpcq/hpcq/internal/interval"
+	"github.com/hpcq/hpcq/internal/ledger"
 	"github.com/hpcq/hpcq/schemas"
 )
 
@@ -21,38 +22,38 @@ type deviceKey struct {
 }
 
 func breakdown(ctx context.Context, run *activity.Run, out Output) error {
-	var whole, bySteps ledger[deviceKey, schemas.Breakdown]
-	var gaps ledger[deviceKey, schemas.StreamGap]
+	var whole, bySteps ledger.Ledger[deviceKey, schemas.Breakdown]
+	var gaps ledger.Ledger[deviceKey, schemas.StreamGap]
 	err := run.Each(ctx, func(r *activity.Recording) error {
 		for _, d := range r.Devices {
 			key, blank := deviceKey{process: r.Process, device: d.Number}, schemas.Breakdown{Rank: r.Rank, Device: d.Number}
-			addBreakdown(whole.at(key, blank), r, d, d.Ops)
-			var steps ledger[schemas.Null[int64], []int32]
+			addBreakdown(whole.At(key, blank), r, d, d.Ops)
+			var steps ledger.Ledger[schemas.Null[int64], []int32]
 			for _, place := range d.Ops {
 				op := &r.Ops[place]
 				if op.Step.Valid {
-					places := steps.at(op.Step, nil)
+					places := steps.At(op.Step, nil)
 					*places = append(*places, place)
 				}
 				key.part = run.Profiles[op.Profile].Stream
-				row := gaps.at(key, schemas.StreamGap{Rank: r.Rank, Device: d.Number, Stream: key.part})
+				row := gaps.At(key, schemas.StreamGap{Rank: r.Rank, Device: d.Number, Stream: key.part})
 				if row.Operations++; op.Previous >= 0 {
 					gap := interval.Interval{Start: r.Ops[op.Previous].End, End: op.Start}
 					*causeOf(gap, op, &row.HostWaitNS, &row.KernelWaitNS, &row.OtherWaitNS) += gap.End - gap.Start
 				}
 			}
-			for _, places := range steps.rows {
+			for _, places := range steps.Rows {
 				key.part = r.Ops[places[0]].Step
 				blank.Step = key.part
-				addBreakdown(bySteps.at(key, blank), r, d, places)
+				addBreakdown(bySteps.At(key, blank), r, d, places)
 			}
 		}
 		return nil
 	})
-	slices.SortStableFunc(gaps.rows, func(a, b schemas.StreamGap) int {
+	slices.SortStableFunc(gaps.Rows, func(a, b schemas.StreamGap) int {
 		return cmp.Or(cmp.Compare(a.Rank.Value, b.Rank.Value), cmp.Compare(a.Device.Value, b.Device.Value), cmp.Compare(a.Stream.Value, b.Stream.Value))
 	})
-	return cmp.Or(err, Put(out, schemas.Breakdowns, whole.rows), Put(out, schemas.StepBreakdowns, bySteps.rows), Put(out, schemas.StreamGaps, gaps.rows))
+	return cmp.Or(err, Put(out, schemas.Breakdowns, whole.Rows), Put(out, schemas.StepBreakdowns, bySteps.Rows), Put(out, schemas.StreamGaps, gaps.Rows))
 }
 
 // causeOf chooses the sum for a gap, by the operation that ends it.

@@ -10,6 +10,7 @@ import (
 	"github.com/hpcq/hpcq/cct"
 	"github.com/hpcq/hpcq/internal/activity"
 	"github.com/hpcq/hpcq/internal/interval"
+	"github.com/hpcq/hpcq/internal/ledger"
 	"github.com/hpcq/hpcq/internal/store"
 	"github.com/hpcq/hpcq/schemas"
 )
@@ -64,13 +65,9 @@ func matchCollectives(ctx context.Context, run *activity.Run) ([]collective, err
 	if run.Run.Ranks < 2 || !run.HasAny(activity.Communicates|activity.HostCollective) {
 		return nil, nil
 	}
-	type opKey struct {
-		profile int32
-		seq     int64
-	}
-	described := map[opKey]series{}
+	described := map[spanKey]series{}
 	err := store.Each(ctx, run.DB, schemas.CollectiveOps, nil, func(c *schemas.CollectiveOp) error {
-		described[opKey{c.ProfileID, c.Seq}] = series{group: c.GroupName + " " + c.GroupRanks, name: c.Name}
+		described[spanKey{c.ProfileID, c.Seq}] = series{group: c.GroupName + " " + c.GroupRanks, name: c.Name}
 		return nil
 	})
 	type naming struct {
@@ -78,19 +75,16 @@ func matchCollectives(ctx context.Context, run *activity.Run) ([]collective, err
 		recorded string
 	}
 	names := map[naming]string{}
-	var all ledger[series, []member]
-	var keys []series
+	var all ledger.Ledger[series, []member]
 	add := func(m member, step schemas.Null[int64]) {
-		key := described[opKey{m.profile, m.seq}]
+		key := described[spanKey{m.profile, m.seq}]
 		how := naming{m.ctx, key.name}
 		if names[how] == "" {
 			names[how] = nameOf(run.Tree, m.ctx, key.name)
 		}
 		key.step, key.name = step, names[how]
-		members := all.at(key, nil)
-		if *members = append(*members, m); len(keys) < len(all.rows) {
-			keys = append(keys, key)
-		}
+		members := all.At(key, nil)
+		*members = append(*members, m)
 	}
 	err = cmp.Or(err, run.Each(ctx, func(r *activity.Recording) error {
 		if r.Rank.Valid {
@@ -99,9 +93,9 @@ func matchCollectives(ctx context.Context, run *activity.Run) ([]collective, err
 		return nil
 	}))
 	var matched []collective
-	for i, members := range all.rows {
-		if !pointToPoint.MatchString(keys[i].name) {
-			matched = append(matched, pairUp(members, joinsAll.MatchString(keys[i].name))...)
+	for i, members := range all.Rows {
+		if !pointToPoint.MatchString(all.Keys[i].name) {
+			matched = append(matched, pairUp(members, joinsAll.MatchString(all.Keys[i].name))...)
 		}
 	}
 	return matched, err
@@ -126,13 +120,13 @@ func eachCollective(run *activity.Run, r *activity.Recording, visit func(member,
 // pairUp matches the members of one series among the ranks that have the commonest number of them.
 func pairUp(members []member, joinsAll bool) []collective {
 	slices.SortStableFunc(members, func(a, b member) int { return cmp.Or(cmp.Compare(a.rank, b.rank), cmp.Compare(a.Start, b.Start)) })
-	var byRank ledger[int32, []member]
+	var byRank ledger.Ledger[int32, []member]
 	for _, m := range members {
-		own := byRank.at(m.rank, nil)
+		own := byRank.At(m.rank, nil)
 		*own = append(*own, m)
 	}
 	ranksWith, commonest := map[int]int{}, 0
-	for _, own := range byRank.rows {
+	for _, own := range byRank.Rows {
 		if ranksWith[len(own)]++; ranksWith[len(own)] > ranksWith[commonest] {
 			commonest = len(own)
 		}
@@ -141,7 +135,7 @@ func pairUp(members []member, joinsAll bool) []collective {
 		return nil
 	}
 	matched := make([]collective, commonest)
-	for _, own := range byRank.rows {
+	for _, own := range byRank.Rows {
 		for k := 0; k < commonest && len(own) == commonest; k++ {
 			matched[k] = collective{append(matched[k].members, own[k]), joinsAll}
 		}

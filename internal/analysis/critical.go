@@ -7,6 +7,7 @@ import (
 	"github.com/hpcq/hpcq/cct"
 	"github.com/hpcq/hpcq/internal/activity"
 	"github.com/hpcq/hpcq/internal/interval"
+	"github.com/hpcq/hpcq/internal/ledger"
 	"github.com/hpcq/hpcq/schemas"
 )
 
@@ -19,14 +20,14 @@ type partKey struct {
 
 // parts sums critical paths by call path.
 type parts struct {
-	ledger[partKey, schemas.CriticalPart]
+	ledger.Ledger[partKey, schemas.CriticalPart]
 }
 
 func (p *parts) add(w *walker, step schemas.Null[int64], window interval.Interval, end position) {
 	blank := schemas.CriticalPart{Rank: w.Rank, ProfileID: w.Owner(), Step: step}
 	w.walk(window, end, func(kind string, ctx cct.ID, ns int64) {
 		blank.CtxID, blank.Kind = int32(ctx), kind
-		p.at(partKey{w.Process, step, ctx, kind}, blank).NS += ns
+		p.At(partKey{w.Process, step, ctx, kind}, blank).NS += ns
 	})
 }
 
@@ -53,7 +54,7 @@ func criticalPaths(ctx context.Context, run *activity.Run, out Output) error {
 		}
 		return nil
 	})
-	return cmp.Or(err, Put(out, schemas.CriticalPaths, whole.rows), Put(out, schemas.StepCriticalPaths, bySteps.rows))
+	return cmp.Or(err, Put(out, schemas.CriticalPaths, whole.Rows), Put(out, schemas.StepCriticalPaths, bySteps.Rows))
 }
 
 // CriticalPathIn returns each rank's critical path through the recorded part of a window.
@@ -66,5 +67,5 @@ func CriticalPathIn(ctx context.Context, run *activity.Run, window interval.Inte
 		}
 		return nil
 	})
-	return found.rows, err
+	return found.Rows, err
 }

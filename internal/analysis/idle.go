@@ -8,6 +8,7 @@ import (
 	"github.com/hpcq/hpcq/cct"
 	"github.com/hpcq/hpcq/internal/activity"
 	"github.com/hpcq/hpcq/internal/interval"
+	"github.com/hpcq/hpcq/internal/ledger"
 	"github.com/hpcq/hpcq/schemas"
 )
 
@@ -16,10 +17,12 @@ type place struct {
 	ctx     cct.ID
 }
 
-type blames struct{ ledger[place, schemas.Blame] }
+type blames struct {
+	ledger.Ledger[place, schemas.Blame]
+}
 
 func (b *blames) of(s activity.Slice) *schemas.Blame {
-	return b.at(place{s.Profile, s.Ctx}, schemas.Blame{ProfileID: s.Profile, CtxID: int32(s.Ctx)})
+	return b.At(place{s.Profile, s.Ctx}, schemas.Blame{ProfileID: s.Profile, CtxID: int32(s.Ctx)})
 }
 
 func idle(ctx context.Context, run *activity.Run, out Output) error {
@@ -31,10 +34,10 @@ func idle(ctx context.Context, run *activity.Run, out Output) error {
 		}
 		return nil
 	})
-	slices.SortFunc(b.rows, func(x, y schemas.Blame) int {
+	slices.SortFunc(b.Rows, func(x, y schemas.Blame) int {
 		return cmp.Or(cmp.Compare(x.ProfileID, y.ProfileID), cmp.Compare(x.CtxID, y.CtxID))
 	})
-	return cmp.Or(err, Put(out, schemas.Blames, b.rows))
+	return cmp.Or(err, Put(out, schemas.Blames, b.Rows))
 }
 
 // blameIdleness charges each idle instant to the thread that launches the next operation. Where

@@ -9,6 +9,7 @@ import (
 	"github.com/hpcq/hpcq/cct"
 	"github.com/hpcq/hpcq/internal/activity"
 	"github.com/hpcq/hpcq/internal/gpus"
+	"github.com/hpcq/hpcq/internal/ledger"
 	"github.com/hpcq/hpcq/internal/opcost"
 	"github.com/hpcq/hpcq/internal/store"
 	"github.com/hpcq/hpcq/schemas"
@@ -26,11 +27,6 @@ func roofline(ctx context.Context, run *activity.Run) ([]schemas.Roofline, error
 	}
 	slices.SortStableFunc(rows, func(a, b schemas.Roofline) int { return cmp.Compare(b.TimeNS, a.TimeNS) })
 	return rows, err
-}
-
-type spanKey struct {
-	profile int32
-	seq     int64
 }
 
 // timedCall is a call of an operator whose cost is known, with what its kernels took.
@@ -86,15 +82,15 @@ func rooflineOfOperators(ctx context.Context, run *activity.Run) ([]schemas.Roof
 		return nil, nil
 	}
 	calls := map[spanKey]timedCall{}
-	devices, err := store.ReadAll(ctx, run.DB, schemas.Devices)
+	models, err := run.Models(ctx)
 	err = cmp.Or(err, run.Each(ctx, func(r *activity.Recording) error {
 		timedCalls(run, r, isModelled, isTF32, calls)
 		return nil
 	}))
 	type inputs struct{ operator, shapes, types, args string }
 	type rowKey struct{ operator, shapes, precision, device string }
-	costs, models := map[inputs]*opcost.Cost{}, map[deviceKey]schemas.Device{}
-	var rows ledger[rowKey, schemas.Roofline]
+	costs := map[inputs]*opcost.Cost{}
+	var rows ledger.Ledger[rowKey, schemas.Roofline]
 	err = cmp.Or(err, store.Each(ctx, run.DB, schemas.SpanArgs, nil, func(a *schemas.SpanArg) error {
 		if a.InputShapes == "" {
 			return nil
@@ -111,42 +107,27 @@ func rooflineOfOperators(ctx context.Context, run *activity.Run) ([]schemas.Roof
 				costs[in] = nil
 			}
 		}
-		cost, on := costs[in], deviceKey{process: int(run.Profiles[a.ProfileID].InputID), device: call.device}
+		cost, device := costs[in], schemas.Device{Name: "cpu"}
 		if cost == nil {
 			return nil
-		} else if _, ok := models[on]; !ok {
-			models[on] = deviceOf(devices, int32(on.process), call.device, run.Run.Streams > 0)
+		} else if run.Run.Streams > 0 {
+			device = models.Of(run.Profiles[a.ProfileID].InputID, call.device.Value)
 		}
-		key := rowKey{in.operator, cost.Shapes, cost.Precision, models[on].Name}
+		key := rowKey{in.operator, cost.Shapes, cost.Precision, device.Name}
 		if call.usesTF32 && key.precision == "fp32" {
 			key.precision = "tf32"
 		}
-		row := rows.at(key, schemas.Roofline{Name: key.operator, Shapes: key.shapes, Precision: key.precision, Device: key.device, CtxID: int32(call.Ctx)})
+		row := rows.At(key, schemas.Roofline{Name: key.operator, Shapes: key.shapes, Precision: key.precision, Device: key.device, CtxID: int32(call.Ctx)})
 		if row.Calls == 0 {
-			peaks, _ := gpus.Find(key.device, models[on].MemoryBytes.Value)
+			peaks, _ := gpus.Find(key.device, device.MemoryBytes.Value)
 			row.PeakTFlops, row.PeakGB = ifPositive(peaks.TFlops[key.precision]), ifPositive(peaks.GBPerS)
 		}
 		row.Calls, row.TimeNS, row.Flops, row.Bytes = row.Calls+1, row.TimeNS+call.ns, row.Flops+cost.Flops, row.Bytes+cost.Bytes
 		return nil
 	}))
-	return rows.rows, err
+	return rows.Rows, err
 }
 
 func ifPositive(value float64) schemas.Null[float64] {
 	return schemas.Null[float64]{Value: value, Valid: value > 0}
-}
-
-// deviceOf falls back on an input's first GPU, as AMD's traces number them in two ways.
-func deviceOf(devices []schemas.Device, input int32, number schemas.Null[int32], hasGPU bool) (found schemas.Device) {
-	if !hasGPU {
-		return schemas.Device{Name: "cpu"}
-	}
-	for _, d := range slices.Backward(devices) {
-		if d.InputID == input {
-			if found = d; d.Device == number.Value {
-				break
-			}
-		}
-	}
-	return found
 }

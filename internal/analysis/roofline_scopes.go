@@ -8,6 +8,7 @@ import (
 
 	"github.com/hpcq/hpcq/cct"
 	"github.com/hpcq/hpcq/internal/activity"
+	"github.com/hpcq/hpcq/internal/ledger"
 	"github.com/hpcq/hpcq/internal/store"
 	"github.com/hpcq/hpcq/schemas"
 )
@@ -28,7 +29,7 @@ func rooflineOfScopes(ctx context.Context, run *activity.Run) ([]schemas.Rooflin
 	inclusive, declares := map[string]map[cct.ID]float64{}, map[cct.ID]bool{}
 	err := store.Each(ctx, run.DB, schemas.ContextCosts, nil, func(c *schemas.ContextCost) error {
 		if !run.HasContext(c.CtxID) || c.MetricID < 0 || int(c.MetricID) >= len(run.Metrics) {
-			return activity.ErrDangling
+			return store.ErrDangling
 		}
 		m := run.Metrics[c.MetricID]
 		if inclusive[m.Name] == nil {
@@ -39,14 +40,14 @@ func rooflineOfScopes(ctx context.Context, run *activity.Run) ([]schemas.Rooflin
 		}
 		return nil
 	})
-	var places ledger[string, []cct.ID]
+	var places ledger.Ledger[string, []cct.ID]
 	for _, id := range slices.Sorted(maps.Keys(declares)) {
-		if ids := places.at(run.Tree.Frame(id).Name, nil); len(*ids) == 0 || id > run.Tree.Last((*ids)[len(*ids)-1]) {
+		if ids := places.At(run.Tree.Frame(id).Name, nil); len(*ids) == 0 || id > run.Tree.Last((*ids)[len(*ids)-1]) {
 			*ids = append(*ids, id)
 		}
 	}
 	var rows []schemas.Roofline
-	for _, ids := range places.rows {
+	for _, ids := range places.Rows {
 		sum := func(metric string) (total float64) {
 			for _, id := range ids {
 				total += inclusive[metric][id]

@@ -1,10 +1,12 @@
 package analysis
 
 import (
+	"iter"
 	"sort"
 
 	"github.com/hpcq/hpcq/internal/activity"
 	"github.com/hpcq/hpcq/internal/interval"
+	"github.com/hpcq/hpcq/internal/ledger"
 )
 
 // runningOps finds operations by time, stream by stream.
@@ -15,21 +17,21 @@ type runningOps struct {
 }
 
 func newRunningOps(r *activity.Recording) runningOps {
-	var streams ledger[int32, []int32]
+	var streams ledger.Ledger[int32, []int32]
 	reach := make([]int64, len(r.Ops))
 	for i := range r.Ops {
 		op := &r.Ops[i]
 		if reach[i] = op.End; op.Previous >= 0 {
 			reach[i] = max(op.End, reach[op.Previous])
 		}
-		stream := streams.at(op.Profile, nil)
+		stream := streams.At(op.Profile, nil)
 		*stream = append(*stream, int32(i))
 	}
-	return runningOps{r.Ops, streams.rows, reach}
+	return runningOps{r.Ops, streams.Rows, reach}
 }
 
 // during yields the operations that overlap an interval.
-func (o runningOps) during(i interval.Interval) func(func(*activity.Op) bool) {
+func (o runningOps) during(i interval.Interval) iter.Seq[*activity.Op] {
 	return func(yield func(*activity.Op) bool) {
 		for _, stream := range o.streams {
 			first := sort.Search(len(stream), func(k int) bool { return o.reach[stream[k]] > i.Start })

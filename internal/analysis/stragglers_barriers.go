@@ -55,7 +55,7 @@ func lateAtBarriers(ctx context.Context, run *activity.Run) (late []*lateness, _
 		id := int64(metric[0].ID)
 		return store.Each(ctx, run.DB, schemas.Costs, []parquetio.Range{{Column: "metric_id", Min: id, Max: id}}, func(c *schemas.Cost) error {
 			if !run.HasContext(c.CtxID) || c.ProfileID < 0 || int(c.ProfileID) >= len(run.Profiles) {
-				return activity.ErrDangling
+				return store.ErrDangling
 			} else if c.MetricID == metric[0].ID && run.Profiles[c.ProfileID].Activity == schemas.Active {
 				visit(c.ProfileID, cct.ID(c.CtxID), c.Value)
 			}

@@ -10,6 +10,7 @@ import (
 	"github.com/hpcq/hpcq/cct"
 	"github.com/hpcq/hpcq/internal/activity"
 	"github.com/hpcq/hpcq/internal/interval"
+	"github.com/hpcq/hpcq/internal/ledger"
 	"github.com/hpcq/hpcq/schemas"
 )
 
@@ -29,12 +30,12 @@ func lateAtCollectives(ctx context.Context, run *activity.Run) ([]*lateness, err
 	if err != nil || len(matched) == 0 {
 		return nil, err
 	}
-	var late ledger[int32, *lateness]
+	var late ledger.Ledger[int32, *lateness]
 	approaches := map[int32][]approach{}
 	for i, previous := range lastMeetings(matched) {
 		c := matched[i]
 		last := slices.MinFunc(c.members, func(a, b member) int { return cmp.Compare(a.Len(), b.Len()) })
-		l := late.at(last.rank, nil)
+		l := late.At(last.rank, nil)
 		if *l == nil {
 			*l = newLateness(schemas.Straggler{Rank: schemas.Some(last.rank), Name: fmt.Sprint("rank ", last.rank), At: schemas.AtCollectives})
 		}
@@ -50,7 +51,7 @@ func lateAtCollectives(ctx context.Context, run *activity.Run) ([]*lateness, err
 			approaches[m.rank] = append(approaches[m.rank], a)
 		}
 	}
-	return late.rows, run.Each(ctx, func(r *activity.Recording) error {
+	return late.Rows, run.Each(ctx, func(r *activity.Recording) error {
 		w := newWalker(r)
 		for _, a := range approaches[r.Rank.Value] {
 			if r.Rank.Valid && r.Start <= a.Start && a.Start <= r.End {

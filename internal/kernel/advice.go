@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/hpcq/hpcq/internal/stalls"
+	"github.com/hpcq/hpcq/internal/text"
 	"github.com/hpcq/hpcq/schemas"
 )
 
@@ -36,13 +37,13 @@ func evidenceOf(a stalls.Advice) string {
 	if a.Detail != "" {
 		return strings.ToUpper(a.Detail[:1]) + a.Detail[1:] + "."
 	}
-	evidence := "It concerns " + percent(a.Matched) + " of the samples"
+	evidence := "It concerns " + text.Percent(a.Matched) + " of the samples"
 	if len(a.Regions) == 0 || a.Regions[0].Scope != stalls.LineScope {
 		return evidence + "."
 	}
 	r := a.Regions[0]
 	source := r.Worst.Source
-	evidence += ", " + percent(r.Matched) + " at " + placeOf(r.Function, source).String()
+	evidence += ", " + text.Percent(r.Matched) + " at " + placeOf(r.Function, source).String()
 	if efficiency := min(source.Global.Efficiency(), source.Shared.Efficiency()); efficiency < 1 {
 		evidence += fmt.Sprintf(", whose efficiency is %.0f%%", 100*efficiency)
 	}
@@ -100,4 +101,3 @@ func (a *Advice) Caveat() string {
 }
 
 func times(speedup float64) string { return fmt.Sprintf("%.2fx", speedup) }
-func percent(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) }

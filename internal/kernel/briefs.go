@@ -50,10 +50,7 @@ func Briefs(ctx context.Context, run *activity.Run) ([]*Brief, error) {
 			return nil, err
 		}
 	}
-	outline, err := run.DB.Outline()
-	if err == nil {
-		outline.Node, err = run.DB.Nodes()
-	}
+	outline, err := run.DB.OutlineWithNodes()
 	if err != nil {
 		return nil, err
 	}

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/hpcq/hpcq/cct"
-	"github.com/hpcq/hpcq/internal/activity"
 	"github.com/hpcq/hpcq/internal/sass"
 	"github.com/hpcq/hpcq/internal/stalls"
 	"github.com/hpcq/hpcq/internal/store"
@@ -28,7 +27,7 @@ func (l *loader) readReplayedCode(ctx context.Context) error {
 			flush()
 		}
 		if row.ReplayID < 0 || int(row.ReplayID) >= len(functions) || len(rows) > 0 && row.Offset <= rows[len(rows)-1].Offset {
-			return activity.ErrDangling
+			return store.ErrDangling
 		}
 		rows = append(rows, *row)
 		return nil
@@ -38,11 +37,11 @@ func (l *loader) readReplayedCode(ctx context.Context) error {
 	}
 	err = store.Each(ctx, l.DB, schemas.InstructionStalls, nil, func(row *schemas.InstructionStall) error {
 		if row.ReplayID < 0 || int(row.ReplayID) >= len(functions) {
-			return activity.ErrDangling
+			return store.ErrDangling
 		}
 		p := pointAt(functions[row.ReplayID], row.Offset)
 		if p == nil {
-			return activity.ErrDangling
+			return store.ErrDangling
 		}
 		p.AddStall(row.Reason, stalls.Samples{All: float64(row.Samples), Idle: float64(row.NotIssued.Value)})
 		if row.NotIssued.Valid {

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/hpcq/hpcq/cct"
-	"github.com/hpcq/hpcq/internal/activity"
 	"github.com/hpcq/hpcq/internal/parquetio"
 	"github.com/hpcq/hpcq/internal/stalls"
 	"github.com/hpcq/hpcq/internal/store"
@@ -72,7 +71,7 @@ func (l *loader) readCosts(ctx context.Context) error {
 	}
 	err := store.Each(ctx, l.DB, schemas.ContextCosts, []parquetio.Range{wanted}, func(c *schemas.ContextCost) error {
 		if !l.HasContext(c.CtxID) {
-			return activity.ErrDangling
+			return store.ErrDangling
 		} else if read := readers[c.MetricID]; read != nil && c.Self > 0 {
 			read(cct.ID(c.CtxID), c.Self)
 		}
@@ -154,43 +153,3 @@ func (s *site) stalls(onlyIdle bool) (found []stalls.Stall) {
 }
 
 const otherReason = "other"
-
-const mostCallers = 3
-
-// settleTime sums a kernel's time and finds its call paths.
-func (d *draft) settleTime(outline cct.Outline) {
-	if len(d.times) == 0 {
-		d.times = d.tracedTimes
-	}
-	if n := d.sums[schemas.GPUKernelCount]; n > 0 {
-		d.Launches = schemas.Some(int64(math.Round(n)))
-	} else if d.tracedLaunches > 0 {
-		d.Launches = schemas.Some(d.tracedLaunches)
-	}
-	if len(d.contexts) > 0 {
-		d.CtxID = d.contexts[0]
-	}
-	var total float64
-	byNode, costliest := map[cct.ID]float64{}, map[cct.ID]cct.ID{}
-	for i, id := range greatest(d.times) {
-		node := outline.Node[id]
-		if _, isSeen := costliest[node]; !isSeen {
-			costliest[node] = id
-		}
-		if total, byNode[node] = total+d.times[id], byNode[node]+d.times[id]; i == 0 {
-			d.CtxID = id
-		}
-		d.TotalNS = schemas.Some(int64(math.Round(total)))
-	}
-	for _, node := range first(greatest(byNode), mostCallers) {
-		var names []string
-		for _, step := range outline.Path(node) {
-			if frame := outline.Frame(step); step != node && frame.Name != cct.GPUKernel {
-				names = append(names, frame.ShortName())
-			}
-		}
-		if len(names) > 0 {
-			d.Callers = append(d.Callers, Caller{costliest[node], strings.Join(slices.Compact(names), " > "), int64(math.Round(byNode[node]))})
-		}
-	}
-}

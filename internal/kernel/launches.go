@@ -10,7 +10,6 @@ import (
 	"slices"
 
 	"github.com/hpcq/hpcq/cct"
-	"github.com/hpcq/hpcq/internal/activity"
 	"github.com/hpcq/hpcq/internal/gpus"
 	"github.com/hpcq/hpcq/internal/store"
 	"github.com/hpcq/hpcq/schemas"
@@ -66,7 +65,7 @@ func (a axes) spell() spelt {
 
 // readOperations takes the kernels of the traces.
 func (l *loader) readOperations(ctx context.Context) error {
-	devices, err := store.ReadAll(ctx, l.DB, schemas.Devices)
+	models, err := l.Models(ctx)
 	if err != nil {
 		return err
 	}
@@ -81,12 +80,13 @@ func (l *loader) readOperations(ctx context.Context) error {
 		if op.Kind != schemas.OpKernel {
 			return nil
 		} else if !l.HasContext(op.CtxID) || op.ProfileID < 0 || int(op.ProfileID) >= len(l.Profiles) {
-			return activity.ErrDangling
+			return store.ErrDangling
 		}
 		id, ns := l.Tree.Function(cct.ID(op.CtxID)), op.EndNS-op.StartNS
 		d, grid, block := l.at(id), spell(axes{op.GridX, op.GridY, op.GridZ}), spell(axes{op.BlockX, op.BlockY, op.BlockZ})
 		if d.tracedLaunches++; d.tracedLaunches == 1 {
-			d.Device = deviceOf(devices, &l.Profiles[op.ProfileID])
+			stream := &l.Profiles[op.ProfileID]
+			d.Device = deviceOf(models.Of(stream.InputID, stream.Device.Value))
 		}
 		d.tracedTimes[id] += float64(ns)
 		d.traced.add(Launch{grid.text, block.text, grid.product, block.product, int64(op.Registers.Value), op.SharedMemory}, 1, ns)
@@ -100,17 +100,7 @@ func (l *loader) readOperations(ctx context.Context) error {
 // AMD's GPUs have a compute capability too, which means something else.
 var isAMD = regexp.MustCompile(`(?i)AMD|Instinct|Radeon|gfx\d|"(warpSize|wave_front_size)": ?64`)
 
-// deviceOf returns the GPU of a stream. AMD numbers them otherwise, so any of its input's may stand in.
-func deviceOf(devices []schemas.Device, stream *schemas.Profile) Device {
-	var found *schemas.Device
-	for i := range devices {
-		if d := &devices[i]; d.InputID == stream.InputID && (found == nil || d.Device == stream.Device.Value) {
-			found = d
-		}
-	}
-	if found == nil {
-		return Device{}
-	}
+func deviceOf(found schemas.Device) Device {
 	device := Device{Name: found.Name, Multiprocessors: int64(found.Multiprocessors.Value)}
 	if found.ComputeMajor.Valid && !isAMD.MatchString(found.Name+found.Properties) {
 		device.ComputeCapability = fmt.Sprint(found.ComputeMajor.Value, ".", found.ComputeMinor.Value)

@@ -4,12 +4,13 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/hpcq/hpcq/internal/ledger"
 	"github.com/hpcq/hpcq/internal/stalls"
 	"github.com/hpcq/hpcq/schemas"
 )
 
 func (d *draft) settleMix() {
-	places := map[schemas.MixShare]int{}
+	var mix ledger.Ledger[schemas.MixShare, schemas.MixShare]
 	for _, f := range d.functions {
 		if !f.HasText() {
 			continue
@@ -19,16 +20,14 @@ func (d *draft) settleMix() {
 			place := placeOf(f, p)
 			key := schemas.MixShare{Kernel: d.Name, Function: place.Function, Loop: place.Loop, Class: string(p.SASS.Class)}
 			key.Bits = schemas.Null[int32]{Value: int32(p.SASS.Bits), Valid: p.SASS.Bits > 0}
-			if _, ok := places[key]; !ok {
-				places[key], d.Mix = len(d.Mix), append(d.Mix, key)
-			}
-			rows[p] = places[key]
-			addMix(&d.Mix[rows[p]], schemas.MixShare{Instructions: 1, Executed: p.Executed, Issued: p.Issued()})
+			rows[p] = mix.Place(key, key)
+			addMix(&mix.Rows[rows[p]], schemas.MixShare{Instructions: 1, Executed: p.Executed, Issued: p.Issued()})
 		}
 		for _, e := range f.Edges {
-			d.Mix[rows[e.Source]].Blamed += e.All
+			mix.Rows[rows[e.Source]].Blamed += e.All
 		}
 	}
+	d.Mix = mix.Rows
 	sortMix(d.Mix)
 }
 
@@ -59,18 +58,14 @@ type mixGroup struct {
 }
 
 // groupMix sums rows by a name, the most executed first.
-func groupMix(rows []schemas.MixShare, nameOf func(schemas.MixShare) string) (groups []*mixGroup) {
-	byName := map[string]*mixGroup{}
+func groupMix(rows []schemas.MixShare, nameOf func(schemas.MixShare) string) []mixGroup {
+	var groups ledger.Ledger[string, mixGroup]
 	for _, row := range rows {
 		name := nameOf(row)
-		if byName[name] == nil {
-			byName[name] = &mixGroup{name: name}
-			groups = append(groups, byName[name])
-		}
-		g := byName[name]
+		g := groups.At(name, mixGroup{name: name})
 		addMix(&g.sum, row)
 		g.rows = append(g.rows, row)
 	}
-	slices.SortStableFunc(groups, func(a, b *mixGroup) int { return cmp.Compare(weight(b.sum), weight(a.sum)) })
-	return groups
+	slices.SortStableFunc(groups.Rows, func(a, b mixGroup) int { return cmp.Compare(weight(b.sum), weight(a.sum)) })
+	return groups.Rows
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/hpcq/hpcq/internal/stalls"
+	"github.com/hpcq/hpcq/internal/text"
 )
 
 // noteGaps says what the profiler left out, and what would add it.
@@ -29,7 +30,7 @@ func (d *draft) noteGaps() {
 	const listingAdds = "move each stall to the instruction that causes it, give the instruction mix, and check for spills and costly arithmetic"
 	switch onlyIdle := d.model.OnlyIdle; {
 	case hasText:
-		sentence := fmt.Sprintf("%s of the samples wait for a producer that was not found.", percent(unexplained/d.Samples))
+		sentence := fmt.Sprintf("%s of the samples wait for a producer that was not found.", text.Percent(unexplained/d.Samples))
 		if !hasControl {
 			sentence += " Registers do not show every wait; a listing with encodings (--sass) adds the scoreboards, which do."
 		}

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hpcq/hpcq/internal/activity"
 	"github.com/hpcq/hpcq/internal/gpus"
 	"github.com/hpcq/hpcq/internal/stalls"
 	"github.com/hpcq/hpcq/internal/store"
@@ -55,7 +54,7 @@ func (l *loader) readReplays(ctx context.Context) error {
 	readers := map[string]func(*replay, float64){}
 	return store.Each(ctx, l.DB, schemas.ReplayMetrics, nil, func(m *schemas.ReplayMetric) error {
 		if m.ReplayID < 0 || int(m.ReplayID) >= len(l.replays) {
-			return activity.ErrDangling
+			return store.ErrDangling
 		}
 		read, ok := readers[m.Name]
 		if !ok {

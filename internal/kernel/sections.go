@@ -7,25 +7,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hpcq/hpcq/cct"
+	"github.com/hpcq/hpcq/internal/ledger"
 	"github.com/hpcq/hpcq/internal/stalls"
 	"github.com/hpcq/hpcq/internal/text"
 	"github.com/hpcq/hpcq/schemas"
 )
-
-// Section is a part of a brief as reports and screens show it: its facts, then its table. Any text may be a stranger's.
-type Section struct {
-	Title string
-	Facts []Fact
-	// Table begins with its headings. The first Figures columns end flush.
-	Table   [][]string
-	Figures int
-}
-
-// Fact is a text that hangs from a label, which may be empty.
-type Fact struct {
-	Label, Text string
-	IsHeading   bool
-}
 
 // sections make up a brief, in this order. One with neither facts nor rows is left out.
 var sections = []func(*Brief) Section{
@@ -41,48 +28,6 @@ func (b *Brief) Sections() (all []Section) {
 		}
 	}
 	return all
-}
-
-// IsEmpty reports whether there is nothing to show.
-func (s Section) IsEmpty() bool { return len(s.Facts) == 0 && len(s.Table) < 2 }
-
-// LabelWidth returns the room that the facts' labels take, with the gap behind them.
-func (s Section) LabelWidth() (width int) {
-	for _, fact := range s.Facts {
-		if fact.Label != "" {
-			width = max(width, text.Width(fact.Label)+2)
-		}
-	}
-	return width
-}
-
-// Lines lays the table out, safe for a terminal.
-func (s Section) Lines() []string {
-	if len(s.Table) < 2 {
-		return nil
-	}
-	widths, lines := make([]int, len(s.Table[0])), make([]string, len(s.Table))
-	for _, row := range s.Table {
-		for column, cell := range row {
-			widths[column] = max(widths[column], text.Width(text.Safe(cell)))
-		}
-	}
-	for i, row := range s.Table {
-		cells := make([]string, len(row))
-		for column, cell := range row {
-			if cells[column] = text.PadRight(text.Safe(cell), widths[column]); column < s.Figures {
-				cells[column] = text.PadLeft(text.Safe(cell), widths[column])
-			}
-		}
-		lines[i] = strings.TrimRight(strings.Join(cells, "  "), " ")
-	}
-	return lines
-}
-
-func (s *Section) add(label string, parts ...string) {
-	if joined := join(", ", parts...); joined != "" {
-		s.Facts = append(s.Facts, Fact{Label: label, Text: joined})
-	}
 }
 
 func join(between string, parts ...string) string {
@@ -101,24 +46,22 @@ func percentOf(value schemas.Null[float64], format string) string {
 	return when(value.Valid, format, fmt.Sprintf("%.0f%%", value.Value))
 }
 
-func duration(ns int64) string { return text.Duration(float64(ns)) }
-
 func (b *Brief) overview() Section {
 	const longestName = 400
 	s := Section{Title: b.ShortName}
 	s.add("Name", when(b.Name != b.ShortName, "%s", text.Truncate(b.Name, longestName)))
-	s.add("Time", when(b.TotalNS.Valid, "%s", duration(b.TotalNS.Value)+when(b.Launches.Valid, " in %s", text.Count(b.Launches.Value, "launch"))),
-		when(b.TotalNS.Valid && b.Launches.Value > 1, "%s each", duration(b.TotalNS.Value/max(b.Launches.Value, 1))),
-		when(b.Share.Valid, "%s of all kernels' time", percent(b.Share.Value)))
+	s.add("Time", when(b.TotalNS.Valid, "%s", text.Duration(b.TotalNS.Value)+when(b.Launches.Valid, " in %s", text.Count(b.Launches.Value, "launch"))),
+		when(b.TotalNS.Valid && b.Launches.Value > 1, "%s each", text.Duration(b.TotalNS.Value/max(b.Launches.Value, 1))),
+		when(b.Share.Valid, "%s of all kernels' time", text.Percent(b.Share.Value)))
 	s.add("Time", when(!b.TotalNS.Valid && b.Launches.Valid, "not recorded for its %s", text.Count(b.Launches.Value, "launch")))
 	s.add("Counters", when(b.Replays > 0, "of %s", text.Count(b.Replays, "launch")))
 	for i, c := range b.Callers {
 		const head, tail = 1, 5
-		steps := strings.Split(c.Path, " > ")
+		steps := strings.Split(c.Path, cct.PathSeparator)
 		if len(steps) > head+tail+1 {
 			steps = slices.Replace(steps, head, len(steps)-tail, "…")
 		}
-		s.add(when(i == 0, "From"), when(len(b.Callers) > 1, "%s: ", duration(c.TotalNS))+strings.Join(steps, " > "))
+		s.add(when(i == 0, "From"), when(len(b.Callers) > 1, "%s: ", text.Duration(c.TotalNS))+strings.Join(steps, cct.PathSeparator))
 	}
 	s.add("GPU", b.Device.Name, when(b.Device.ComputeCapability != "", "compute capability %s", b.Device.ComputeCapability),
 		when(b.Device.Multiprocessors > 0, "%s", text.Count(b.Device.Multiprocessors, "multiprocessor")))
@@ -154,7 +97,7 @@ func (b *Brief) shapeSection() Section {
 	s.Table = [][]string{{"time", "launches", "each", "registers", "shared", "grid", "block"}}
 	for _, l := range b.Shapes {
 		s.Table = append(s.Table, []string{
-			duration(l.TotalNS), text.Integer(l.Launches), duration(l.TotalNS / l.Launches), when(l.Registers > 0, "%d", l.Registers),
+			text.Duration(l.TotalNS), text.Integer(l.Launches), text.Duration(l.TotalNS / l.Launches), when(l.Registers > 0, "%d", l.Registers),
 			when(l.SharedMemory.Valid, "%s", text.Bytes(float64(l.SharedMemory.Value))),
 			cmp.Or(l.Grid, when(l.Blocks > 0, "%d", l.Blocks)), cmp.Or(l.Block, when(l.BlockThreads > 0, "%d", l.BlockThreads)),
 		})
@@ -183,42 +126,26 @@ func (b *Brief) stallSection() Section {
 	s := Section{Title: "Stalls: " + text.Quantity(b.Samples, "") + " " + b.SampleUnit, Table: [][]string{{"share", "reason", "the warp waits for"}}, Figures: 1}
 	for _, stall := range b.Stalls {
 		if stall.Share >= HotShare {
-			s.Table = append(s.Table, []string{percent(stall.Share), stall.Reason, stalls.Meaning(stall.Reason)})
+			s.Table = append(s.Table, []string{text.Percent(stall.Share), stall.Reason, stalls.Meaning(stall.Reason)})
 		}
 	}
 	return s
 }
 
-// blank is percent, but empty for what rounds to nothing.
-func blank(share float64) string { return when(share >= visibleShare, "%s", percent(share)) }
+// percentIfVisible is empty for a share that rounds to nothing.
+func percentIfVisible(share float64) string {
+	return when(share >= visibleShare, "%s", text.Percent(share))
+}
 
 func (b *Brief) lineSection() Section {
 	s := Section{Title: "Lines", Table: [][]string{{"blamed", "sampled", "line", "main stall", "source"}}, Figures: 2}
 	for _, l := range b.Lines {
-		s.Table = append(s.Table, []string{blank(l.Blamed), blank(l.Sampled), fmt.Sprint(path.Base(l.File), ":", l.Line), l.Reason, l.Text})
+		s.Table = append(s.Table, []string{percentIfVisible(l.Blamed), percentIfVisible(l.Sampled), fmt.Sprint(path.Base(l.File), ":", l.Line), l.Reason, l.Text})
 	}
 	if len(b.Blame) == 0 { // no stall has moved
 		s.dropColumn(0)
 	}
 	return s.withoutEmptyColumns()
-}
-
-func (s *Section) dropColumn(column int) {
-	for i, row := range s.Table {
-		s.Table[i] = slices.Delete(row, column, column+1)
-	}
-	if column < s.Figures {
-		s.Figures--
-	}
-}
-
-func (s Section) withoutEmptyColumns() Section {
-	for column := len(s.Table[0]) - 1; column >= 0; column-- {
-		if !slices.ContainsFunc(s.Table[1:], func(row []string) bool { return row[column] != "" }) {
-			s.dropColumn(column)
-		}
-	}
-	return s
 }
 
 func (b *Brief) blameSection() Section {
@@ -228,7 +155,7 @@ func (b *Brief) blameSection() Section {
 	}
 	for _, w := range b.Blame {
 		s.Table = append(s.Table, []string{
-			percent(w.Share), fmt.Sprintf("%.0f", w.Distance), string(w.Cause), at(w.Source), at(w.Stalled), b.scopeOf(w.Source.Function, w.Source.Loop),
+			text.Percent(w.Share), fmt.Sprintf("%.0f", w.Distance), string(w.Cause), at(w.Source), at(w.Stalled), b.scopeOf(w.Source.Function, w.Source.Loop),
 		})
 	}
 	return s.withoutEmptyColumns()
@@ -253,15 +180,13 @@ func (b *Brief) NoteSection() Section {
 
 // ByReason returns "reason: rule, rule." for each reason for which rules were not checked.
 func ByReason(rules []schemas.UncheckedRule) (sentences []string) {
-	var reasons []string
-	byReason := map[string][]string{}
+	var byReason ledger.Ledger[string, []string]
 	for _, r := range rules {
-		if byReason[r.Reason] = append(byReason[r.Reason], r.Rule); len(byReason[r.Reason]) == 1 {
-			reasons = append(reasons, r.Reason)
-		}
+		ids := byReason.At(r.Reason, nil)
+		*ids = append(*ids, r.Rule)
 	}
-	for _, reason := range reasons {
-		sentences = append(sentences, reason+": "+strings.Join(byReason[reason], ", ")+".")
+	for i, reason := range byReason.Keys {
+		sentences = append(sentences, reason+": "+strings.Join(byReason.Rows[i], ", ")+".")
 	}
 	return sentences
 }

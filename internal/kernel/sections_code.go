@@ -19,16 +19,16 @@ func (b *Brief) mixTotal() (sum schemas.MixShare) {
 }
 
 func shareOf(part, whole float64) string {
-	return when(whole > 0 && part > 0, "%s", percent(part/whole))
+	return when(whole > 0 && part > 0, "%s", text.Percent(part/whole))
 }
 
 // mixRow begins a row of either table of the mix.
-func (b *Brief) mixRow(g *mixGroup, total schemas.MixShare) []string {
+func (b *Brief) mixRow(g mixGroup, total schemas.MixShare) []string {
 	return []string{shareOf(weight(g.sum), weight(total)), shareOf(g.sum.Blamed, b.Samples), text.Integer(g.sum.Instructions)}
 }
 
 // largest lists the greatest parts of a group.
-func largest(g *mixGroup, nameOf func(schemas.MixShare) string) string {
+func largest(g mixGroup, nameOf func(schemas.MixShare) string) string {
 	const most = 4
 	var parts []string
 	for _, part := range first(groupMix(g.rows, nameOf), most) {
@@ -74,8 +74,8 @@ func (i *Instruction) Waiting() string {
 		when(i.Efficiency.Valid && i.Efficiency.Value < 0.995, "%.0f%% efficient", 100*i.Efficiency.Value))
 }
 
-// Source names its line, with the text if that is known.
-func (i *Instruction) Source() string {
+// source names its line, with the text if that is known.
+func (i *Instruction) source() string {
 	return when(i.Line > 0, "%s", join("  ", fmt.Sprint(path.Base(i.File), ":", i.Line), i.Text))
 }
 
@@ -86,7 +86,9 @@ func (i *Instruction) Indented() string {
 }
 
 // Shares returns what it is to blame for and what was sampled at it, as a table shows them.
-func (i *Instruction) Shares() (blamed, sampled string) { return blank(i.Blamed), blank(i.Sampled) }
+func (i *Instruction) Shares() (blamed, sampled string) {
+	return percentIfVisible(i.Blamed), percentIfVisible(i.Sampled)
+}
 
 // CodeSection sets source beside some of the kernel's instructions.
 func (b *Brief) CodeSection(title string, code []Instruction) Section {
@@ -101,44 +103,8 @@ func (b *Brief) CodeSection(title string, code []Instruction) Section {
 			s.Table = append(s.Table, []string{"", "", "", i.Function + ":", "", ""})
 		}
 		blamed, sampled := i.Shares()
-		source := when(i.File != before.File || i.Line != before.Line, "%s", i.Source())
+		source := when(i.File != before.File || i.Line != before.Line, "%s", i.source())
 		s.Table = append(s.Table, []string{blamed, sampled, fmt.Sprintf("%#x", i.Offset.Value), i.Indented(), i.Waiting(), source})
-	}
-	return s.withoutEmptyColumns()
-}
-
-// figures returns the middle of a kernel's row in a list.
-func (b *Brief) figures() []string {
-	var launch Launch
-	if len(b.Shapes) > 0 {
-		launch = b.Shapes[0].Launch
-	}
-	o, advice := b.Occupancy, ""
-	if len(b.Advice) > 0 {
-		advice = b.Advice[0].Rule
-	}
-	return []string{
-		when(b.TotalNS.Valid, "%s", duration(b.TotalNS.Value)), when(b.Share.Valid, "%s", percent(b.Share.Value)), when(b.Launches.Valid, "%s", text.Integer(b.Launches.Value)),
-		when(launch.Blocks > 0, "%s", text.Integer(launch.Blocks)), when(launch.BlockThreads > 0, "%d", launch.BlockThreads), when(launch.Registers > 0, "%d", launch.Registers),
-		cmp.Or(percentOf(o.Achieved, "%s"), percentOf(o.Estimated, "~%s"), percentOf(o.Possible, "≤%s")), b.Bound, advice,
-	}
-}
-
-// List sets kernels side by side, each with its place among all.
-func List(all, shown []*Brief) Section {
-	s := Section{Table: [][]string{{"#", "time", "share", "launches", "blocks", "threads", "regs", "occupancy", "bound", "advice", "kernel"}}, Figures: 8}
-	places, namesakes := map[*Brief]int{}, map[string]int{}
-	for place, b := range all {
-		places[b] = place + 1
-		namesakes[b.ShortName]++
-	}
-	for _, b := range shown {
-		name := b.ShortName
-		if _, rest, ok := strings.Cut(b.Name, name[strings.LastIndexByte(name, ':')+1:]); ok && namesakes[name] > 1 {
-			const longest = 80
-			name += text.Truncate(rest, longest)
-		}
-		s.Table = append(s.Table, slices.Concat([]string{fmt.Sprint(places[b])}, b.figures(), []string{name}))
 	}
 	return s.withoutEmptyColumns()
 }

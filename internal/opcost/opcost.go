@@ -31,8 +31,8 @@ func (s shape) size() float64 {
 	return size
 }
 
-// model returns the flops and the elements that are written; ok is false if the inputs do not tell.
 type model struct {
+	// count returns the flops and the elements that are written; ok is false if the inputs do not tell.
 	count func(c call) (flops, written float64, ok bool)
 	// main is the input whose type is that of the work.
 	main int

@@ -3,32 +3,18 @@ package values
 import (
 	"cmp"
 
+	"github.com/hpcq/hpcq/internal/ledger"
 	"github.com/hpcq/hpcq/schemas"
 )
 
 // LeastBytes is the size below which buffers are alike by chance, as flags and counters are.
 const LeastBytes = 64
 
-// flowGraph gathers the edges and duplicates of all recordings, in the order in which they first came.
+// flowGraph gathers the edges and duplicates of all recordings. The key of each is its row without figures.
 type flowGraph struct {
-	edges      []schemas.FlowEdge
+	edges      ledger.Ledger[schemas.FlowEdge, schemas.FlowEdge]
 	covered    []int64 // for each edge, the sum of its buffers' sizes
-	edgeAt     map[schemas.FlowEdge]int
-	duplicates []schemas.Duplicate
-	pairAt     map[schemas.Duplicate]int
-}
-
-// place returns where a row with only its keys is in rows, and adds it if it is new.
-func place[Row comparable](rows *[]Row, places *map[Row]int, blank Row) int {
-	if *places == nil {
-		*places = map[Row]int{}
-	}
-	at, ok := (*places)[blank]
-	if !ok {
-		at = len(*rows)
-		*rows, (*places)[blank] = append(*rows, blank), at
-	}
-	return at
+	duplicates ledger.Ledger[schemas.Duplicate, schemas.Duplicate]
 }
 
 // node is an operation's context with the name of what it writes.
@@ -61,15 +47,15 @@ func (g *flowGraph) add(r *Recording) {
 		} else if op.Kind == schemas.ValueDownload {
 			blank.Kind = schemas.SinkEdge
 		}
-		at := place(&g.edges, &g.edgeAt, blank)
+		at := g.edges.Place(blank, blank)
 		if at == len(g.covered) {
 			g.covered = append(g.covered, 0)
 		}
-		edge := &g.edges[at]
+		edge := &g.edges.Rows[at]
 		edge.Count, edge.Bytes, edge.UnchangedBytes, g.covered[at] = edge.Count+1, edge.Bytes+e.Bytes, edge.UnchangedBytes+e.UnchangedBytes, g.covered[at]+object.Bytes
 	}
 	for at, pair := range c.pairs {
-		g.duplicates[at].IsTotal = g.duplicates[at].IsTotal && c.only[pair[0]] != "" && c.only[pair[1]] != ""
+		g.duplicates.Rows[at].IsTotal = g.duplicates.Rows[at].IsTotal && c.only[pair[0]] != "" && c.only[pair[1]] != ""
 	}
 }
 
@@ -96,15 +82,16 @@ func (g *flowGraph) compare(r *Recording, c *contents, e *schemas.ValueEffect) {
 		return
 	}
 	earlier := r.nodeOf(first)
-	at := place(&g.duplicates, &g.pairAt, schemas.Duplicate{CtxID: here.ctx, Object: here.object, EarlierCtxID: earlier.ctx, EarlierObject: earlier.object, IsTotal: true})
-	g.duplicates[at].Count++
-	g.duplicates[at].Bytes += e.Bytes
+	blank := schemas.Duplicate{CtxID: here.ctx, Object: here.object, EarlierCtxID: earlier.ctx, EarlierObject: earlier.object, IsTotal: true}
+	at := g.duplicates.Place(blank, blank)
+	g.duplicates.Rows[at].Count++
+	g.duplicates.Rows[at].Bytes += e.Bytes
 	c.pairs[at] = [2]node{here, earlier}
 }
 
 func (g *flowGraph) rows() ([]schemas.FlowEdge, []schemas.Duplicate) {
-	for i := range g.edges {
-		edge := &g.edges[i]
+	for i := range g.edges.Rows {
+		edge := &g.edges.Rows[i]
 		if edge.Kind != schemas.ReadEdge && edge.Bytes > 0 {
 			edge.Redundancy = schemas.Some(float64(edge.UnchangedBytes) / float64(edge.Bytes))
 		}
@@ -112,5 +99,5 @@ func (g *flowGraph) rows() ([]schemas.FlowEdge, []schemas.Duplicate) {
 			edge.Overwrite = schemas.Some(float64(edge.Bytes) / float64(g.covered[i]))
 		}
 	}
-	return g.edges, g.duplicates
+	return g.edges.Rows, g.duplicates.Rows
 }

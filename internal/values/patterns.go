@@ -99,8 +99,9 @@ func (s summary) whole() string {
 	return fmt.Sprintf("all are whole numbers in %.0f..%.0f, which %v holds", s.least, s.most, t)
 }
 
-// structured fits a line to the values by least squares. What is left must be small in itself, or
-// mere rounding, and also beside the values' spread: else any array of small numbers would pass.
+// structured fits a line to the values by least squares, for which gonum would add 2 MB to the program.
+// What is left must be small in itself, or mere rounding, and also beside the values' spread:
+// else any array of small numbers would pass.
 func (s summary) structured() string {
 	if s.Class == element.Raw || len(s.stable) < s.elements {
 		return ""
@@ -134,7 +135,10 @@ func (s summary) structured() string {
 	if math.Abs(start) <= rounding {
 		start = 0
 	}
-	line := fmt.Sprintf("%.6g × i %s %.6g", slope, map[bool]string{true: "−", false: "+"}[start < 0], math.Abs(start))
+	line := fmt.Sprintf("%.6g × i + %.6g", slope, start)
+	if start < 0 {
+		line = fmt.Sprintf("%.6g × i − %.6g", slope, -start)
+	}
 	if isExact {
 		return "element i is " + line
 	}

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/hpcq/hpcq/cct"
-	"github.com/hpcq/hpcq/internal/activity"
 	"github.com/hpcq/hpcq/internal/element"
 	"github.com/hpcq/hpcq/internal/parquetio"
 	"github.com/hpcq/hpcq/internal/store"
@@ -34,14 +33,11 @@ type Site struct {
 	Line   schemas.Null[int32]
 }
 
-// IsRecorded reports whether a database holds any simulated run.
-func IsRecorded(db *store.DB) bool { return db.Manifest().Rows(schemas.ValueOps.Name) > 0 }
-
 func isPlace(id int32, rows int) bool { return id >= 0 && int(id) < rows }
 
 // Load returns the recordings of a database, in the order of inputs.
 func Load(ctx context.Context, db *store.DB) (recordings []*Recording, err error) {
-	if !IsRecorded(db) {
+	if db.Manifest().Rows(schemas.ValueOps.Name) == 0 {
 		return nil, nil
 	}
 	tree, err := db.Tree()
@@ -58,7 +54,7 @@ func Load(ctx context.Context, db *store.DB) (recordings []*Recording, err error
 	}
 	check := func(isSound bool) error {
 		if !isSound {
-			return activity.ErrDangling
+			return store.ErrDangling
 		}
 		return nil
 	}
@@ -119,7 +115,7 @@ func (r *Recording) Accesses(ctx context.Context, wanted []parquetio.Range, visi
 			if a.InputID != r.Input {
 				continue
 			} else if !isPlace(a.OpID, len(r.Ops)) || !isPlace(a.SiteID, len(r.Sites)) || !r.Sites[a.SiteID].ObjectID.Valid {
-				return activity.ErrDangling
+				return store.ErrDangling
 			}
 			visit(a, &r.Sites[a.SiteID])
 		}
