@@ -1,5 +1,5 @@
 // Package reference describes the tables, views and macros of SQL: as text for
-// a terminal, and as the page docs/sql.md.
+// a terminal, and by examples. Its tests write the page docs/sql.md.
 package reference
 
 import (

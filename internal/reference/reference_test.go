@@ -15,7 +15,7 @@ var update = flag.Bool("update", false, "rewrite docs/sql.md")
 func TestManualIsCurrent(t *testing.T) {
 	const path = "../../docs/sql.md"
 	if *update {
-		if err := os.WriteFile(path, []byte(Manual()), 0o666); err != nil {
+		if err := os.WriteFile(path, []byte(manual()), 0o666); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -23,7 +23,7 @@ func TestManualIsCurrent(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if string(committed) != Manual() {
+	if string(committed) != manual() {
 		t.Error("docs/sql.md is stale: run go test ./internal/reference -update")
 	}
 }

@@ -1,9 +1,6 @@
 package findings
 
 import (
-	"math"
-	"strings"
-
 	"github.com/hpcq/hpcq/internal/advise"
 	"github.com/hpcq/hpcq/internal/canvas"
 	"github.com/hpcq/hpcq/internal/palette"
@@ -39,7 +36,7 @@ func (v *View) Draw(c canvas.Canvas, theme *palette.Theme) {
 	default:
 		height := v.listHeight()
 		v.drawHeading(c.Row(0), theme)
-		v.top = max(min(v.top, v.cursor, v.rows()-height), v.cursor-height+1, 0)
+		v.top = ui.Scrolled(v.top, v.cursor, height, v.rows())
 		for y := range height {
 			v.drawRow(c.Row(1+y), v.top+y, theme)
 		}
@@ -62,18 +59,13 @@ func (v *View) drawRow(c canvas.Canvas, row int, theme *palette.Theme) {
 		lost, share := advise.Figures(f)
 		c.TextRight(lostEnd, 0, lost, theme.Plain)
 		c.TextRight(shareEnd, 0, share, theme.Dim)
-		c.Text(barStart, 0, bar(f.Share.Value), theme.Warning)
+		ui.Bar(c.Sub(barStart, 0, barSize, 1), f.Share.Value, theme.Warning)
 		c.Text(ruleStart, 0, f.Rule, theme.Accent)
 		c.Text(c.Text(titleStart, 0, f.Title, theme.Plain), 0, advise.Place(f, "  "), theme.Dim)
 	}
 	if row == v.cursor {
 		c.Restyle(theme.Selected)
 	}
-}
-
-func bar(share float64) string {
-	eighths := int(math.Ceil(min(max(share, 0), 1) * barSize * 8))
-	return strings.Repeat("█", eighths/8) + []string{"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"}[eighths%8]
 }
 
 func (v *View) drawDetails(c canvas.Canvas, theme *palette.Theme) {

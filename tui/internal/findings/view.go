@@ -39,8 +39,8 @@ func load(ctx context.Context, db *query.DB) (a advice, err error) {
 	} else if a.notChecked, err = query.Results(ctx, db, schemas.NotChecked); err != nil {
 		return a, err
 	}
-	runs, err := query.ReadAll(ctx, db, schemas.Runs)
-	a.hasRanks = len(runs) > 0 && runs[0].Ranks > 1
+	run, err := db.Run(ctx)
+	a.hasRanks = run.Ranks > 1
 	return a, err
 }
 

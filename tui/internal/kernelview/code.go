@@ -159,14 +159,12 @@ func (c *code) drawSource(area canvas.Canvas, theme *palette.Theme) {
 	ui.Rule(area.Row(0), path.Base(i.File), theme.Title, theme)
 	first := max(min(int(i.Line)-area.Height()/2, len(lines)-area.Height()+1), 0)
 	for y := 1; y < area.Height() && first+y <= len(lines); y++ {
-		number, row, x := int32(first+y), area.Row(y), sourceStart
+		number, row := int32(first+y), area.Row(y)
 		if share := c.blamed[sourceLine{i.File, number}]; share > 0 {
-			row.TextRight(blamedEnd, 0, fmt.Sprintf("%.1f%%", 100*share), heat(share, theme))
+			row.TextRight(blamedEnd, 0, text.Percent(share), heat(share, theme))
 		}
 		row.TextRight(numberEnd, 0, fmt.Sprint(number), theme.Dim)
-		for _, token := range lines[number-1] {
-			x = row.Text(x, 0, token.Text, theme.Syntax(token.Class))
-		}
+		ui.SourceLine(row, sourceStart, lines[number-1], theme)
 		if number == i.Line {
 			row.Restyle(theme.Selected)
 		}

@@ -56,7 +56,7 @@ type cursor struct{ row, top int }
 func (c *cursor) move(by, rows int) { c.row = max(min(c.row+by, rows-1), 0) }
 
 func (c *cursor) scrollInto(height, rows int) {
-	c.top = max(min(c.top, c.row, rows-height), c.row-height+1, 0)
+	c.top = ui.Scrolled(c.top, c.row, height, rows)
 }
 
 // New returns the view of a database. It loads when it is first shown.

@@ -2,6 +2,7 @@ package profileview
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 
 	"github.com/hpcq/hpcq/cct"
@@ -10,6 +11,7 @@ import (
 	"github.com/hpcq/hpcq/internal/palette"
 	"github.com/hpcq/hpcq/internal/text"
 	"github.com/hpcq/hpcq/schemas"
+	"github.com/hpcq/hpcq/tui/internal/ui"
 )
 
 // column is one column of figures. Its width includes the gap before it.
@@ -107,7 +109,7 @@ func widenForTitles(t *calltree.Tree, columns []column) (widened []column, total
 }
 
 // metricRuns yields where the columns of each metric begin and end.
-func metricRuns(columns []column) func(yield func(from, to int) bool) {
+func metricRuns(columns []column) iter.Seq2[int, int] {
 	return func(yield func(from, to int) bool) {
 		for from, to := 0, 1; to <= len(columns); to++ {
 			if to == len(columns) || columns[to].metric != columns[from].metric {
@@ -172,7 +174,7 @@ func (col column) draw(c canvas.Canvas, t *calltree.Tree, row *calltree.Row, the
 	case shareColumn:
 		c.TextRight(c.Width(), 0, percent(value, total), theme.Dim)
 	case barColumn:
-		drawBar(c.Sub(1, 0, c.Width(), 1), value/total, sideOf(metric.Metric, theme))
+		ui.Bar(c.Sub(1, 0, c.Width(), 1), value/total, sideOf(metric.Metric, theme))
 	case imbalanceColumn:
 		if ratio, style := row.Peak.Value*float64(t.Profile.Peers)/value, theme.Dim; ratio > 0 {
 			if ratio >= notableImbalance && value >= total/100 {

@@ -131,6 +131,6 @@ func (col column) drawChange(c canvas.Canvas, t *calltree.Tree, sums []float64, 
 	case col.kind == growthColumn:
 		c.TextRight(c.Width(), 0, text.Growth(ratioOf(p)), style)
 	case col.kind == changeBarColumn:
-		drawBar(c.Sub(1, 0, c.Width(), 1), math.Abs(p.Change())/t.Leading().Inclusive[cct.Root], style)
+		ui.Bar(c.Sub(1, 0, c.Width(), 1), math.Abs(p.Change())/t.Leading().Inclusive[cct.Root], style)
 	}
 }

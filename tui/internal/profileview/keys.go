@@ -20,16 +20,16 @@ func (v *View) Keys() []ui.Key {
 		}
 	}
 	keys := slices.Concat(v.modeKeys(), []ui.Key{
-		{Keys: "u U", Short: offerIf(len(v.undo) > 0, "undo"), Help: "undo the last choice of metrics, ranks, frames or window; or all of them"},
+		{Keys: "u U", Short: ui.OfferIf(len(v.undo) > 0, "undo"), Help: "undo the last choice of metrics, ranks, frames or window; or all of them"},
 		{Keys: "/", Short: "find", Help: "find a name"},
-		{Keys: "n N", Short: offerIf(v.search.text != "", "next"), Help: "go to the next or the previous match, costliest first"},
+		{Keys: "n N", Short: ui.OfferIf(v.search.text != "", "next"), Help: "go to the next or the previous match, costliest first"},
 		{Keys: "c", Short: "code", Help: "show the source with the cost of each line; J and K scroll it"},
 		{Keys: "p", Short: "plot", Help: "plot the row across ranks, then across threads"},
 		{Keys: "o", Short: "when", Help: "show the row's occurrences in the timeline"},
-		{Keys: "I", Short: offerIf(v.isOnKernel(), "inside"), Help: "look inside the row's kernel, or the hottest one below it"},
+		{Keys: "I", Short: ui.OfferIf(v.isOnKernel(), "inside"), Help: "look inside the row's kernel, or the hottest one below it"},
 		{Keys: "m", Short: "metrics", Help: "choose metrics"},
 		{Keys: "=", Help: "derive a metric from others"},
-		{Keys: "s", Short: offerIf(v.mode != Flame, "sort"), Help: "sort by the next column, or click its heading; in the flame graph, go by the next metric"},
+		{Keys: "s", Short: ui.OfferIf(v.mode != Flame, "sort"), Help: "sort by the next column, or click its heading; in the flame graph, go by the next metric"},
 		{Keys: "r t", Short: "ranks, threads", Help: "count only some ranks, or threads"},
 		{Keys: "f", Short: "filter", Help: "count only the call paths through a pattern"},
 		{Keys: "x -", Short: "hide", Help: "hide this function, or those of a pattern: callers take over their costs"},
@@ -56,17 +56,10 @@ func (v *View) modeKeys() []ui.Key {
 	isFlat := v.mode == Flat
 	return []ui.Key{
 		{Keys: "↑↓", Help: "move (also j k, page up and down, g G, or the mouse)"},
-		{Keys: "←→", Short: offerIf(!isFlat, "open"), Help: "close or open the row (also h l, enter, or a second click)"},
-		{Keys: "H", Short: offerIf(!isFlat, "hot path"), Help: "open the hot path below the row"},
-		{Keys: "z Z", Short: offerIf(!isFlat, "zoom"), Help: "zoom in on the row, or one level out"},
-		{Keys: "b", Short: offerIf(isFlat, "group by"), Help: "in the flat view, group by function, file or module"},
-		{Keys: "T", Short: offerIf(v.mode != TopDown, "in tree"), Help: "show the row's costliest call path in the top-down view"},
+		{Keys: "←→", Short: ui.OfferIf(!isFlat, "open"), Help: "close or open the row (also h l, enter, or a second click)"},
+		{Keys: "H", Short: ui.OfferIf(!isFlat, "hot path"), Help: "open the hot path below the row"},
+		{Keys: "z Z", Short: ui.OfferIf(!isFlat, "zoom"), Help: "zoom in on the row, or one level out"},
+		{Keys: "b", Short: ui.OfferIf(isFlat, "group by"), Help: "in the flat view, group by function, file or module"},
+		{Keys: "T", Short: ui.OfferIf(v.mode != TopDown, "in tree"), Help: "show the row's costliest call path in the top-down view"},
 	}
-}
-
-func offerIf(applies bool, short string) string {
-	if applies {
-		return short
-	}
-	return ""
 }

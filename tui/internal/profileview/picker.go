@@ -103,7 +103,7 @@ func (v *View) drawPicker(c canvas.Canvas, theme *palette.Theme) {
 	p, offers, chosen := v.picker, v.offers(), v.chosenMetrics()
 	ui.Rule(c.Row(0), "Metrics, with their totals over all threads", theme.Title, theme)
 	p.cursor = min(p.cursor, len(offers)-1)
-	p.top = scrolled(p.top, p.cursor, c.Height()-1, len(offers))
+	p.top = ui.Scrolled(p.top, p.cursor, c.Height()-1, len(offers))
 	names := 0
 	for _, o := range offers {
 		names = min(max(names, text.Width(text.Safe(o.name))), c.Width()/2)
@@ -120,9 +120,4 @@ func (v *View) drawPicker(c canvas.Canvas, theme *palette.Theme) {
 		row.Text(x+2, 0, o.about, theme.Dim)
 	}
 	c.Row(p.cursor - p.top + 1).Restyle(theme.Selected)
-}
-
-// scrolled returns the first row to show of a list, as near to top as keeps the cursor in sight.
-func scrolled(top, cursor, height, length int) int {
-	return max(min(max(top, cursor-height+1), cursor, length-height), 0)
 }

@@ -95,7 +95,7 @@ func (p *plotPane) draw(c canvas.Canvas, byThread bool, theme *palette.Theme) {
 		drawn.drawColumns(body, theme)
 	}
 	if p.job.Running() {
-		body.Restyle(fainter)
+		ui.Stale(body)
 	}
 }
 
@@ -109,8 +109,6 @@ func drawPaneState(c canvas.Canvas, isLoaded bool, err error, theme *palette.The
 	}
 	return isLoaded && err == nil
 }
-
-func fainter(s canvas.Style) canvas.Style { return s.With(canvas.Faint) }
 
 func (p plot) quantity(value float64) string { return text.Quantity(value, p.unit) }
 
@@ -132,7 +130,7 @@ func (p plot) drawRows(c canvas.Canvas, theme *palette.Theme) {
 		c.Sub(0, y, names, 1).Text(0, 0, portion.Name, theme.Plain)
 		x := names + valueWidth + 2
 		c.TextRight(x, y, p.quantity(portion.Value), theme.Plain)
-		drawBar(c.Sub(x+1, y, c.Width(), 1), portion.Value/p.peak, p.styleOf(portion.Value, theme))
+		ui.Bar(c.Sub(x+1, y, c.Width(), 1), portion.Value/p.peak, p.styleOf(portion.Value, theme))
 	}
 }
 

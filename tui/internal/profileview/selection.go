@@ -5,13 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/hpcq/hpcq/cct"
 	"github.com/hpcq/hpcq/internal/numbers"
-	"github.com/hpcq/hpcq/internal/text"
 	"github.com/hpcq/hpcq/query"
 	"github.com/hpcq/hpcq/tui/internal/ui"
 )
@@ -164,54 +162,4 @@ func askNumbers[T int32 | int64](v *View, noun string, field func(*query.Selecti
 		}
 		return v.choose(func(s *query.Selection) { *field(s) = ranges })
 	})
-}
-
-func joinRanges[T int32 | int64](ranges []query.Range[T]) string {
-	words := make([]string, len(ranges))
-	for i, r := range ranges {
-		words[i] = r.String()
-	}
-	return strings.Join(words, ",")
-}
-
-// narrowing lists what the user has chosen to leave out or rearrange.
-func narrowing(p *query.Profile) (labels []string) {
-	s := p.Selection
-	add := func(applies bool, label string) {
-		if applies {
-			labels = append(labels, label)
-		}
-	}
-	add(s.HasWindow(), text.Duration(float64(s.To-s.From))+" from "+text.Duration(float64(s.From-p.Run.StartNS.Value)))
-	add(len(s.Ranks) > 0, "rank "+joinRanges(s.Ranks))
-	add(len(s.Threads) > 0, "thread "+joinRanges(s.Threads))
-	add(s.Filter != "", "through "+s.Filter)
-	add(len(s.Drop) > 0, "without "+shortNames(s.Drop))
-	add(len(s.Hide) > 0, "hiding "+shortNames(s.Hide))
-	add(s.AllThreads, "all threads")
-	add(s.Unfolded, "unfolded")
-	add(s.ChargeForward, "charged forward")
-	return labels
-}
-
-func shortNames(names []string) string {
-	if len(names) == 0 {
-		return ""
-	}
-	last := cct.Frame{Kind: cct.KindFunction, Name: names[len(names)-1]}.ShortName()
-	if len(names) > 1 {
-		return fmt.Sprintf("%s and %d more", last, len(names)-1)
-	}
-	return last
-}
-
-// defaults lists what was chosen for the user, each with the key that undoes it.
-func defaults(p *query.Profile) (labels []string) {
-	if p.Hidden > 0 {
-		labels = append(labels, text.Count(p.Hidden, "idle thread")+" left out (a)")
-	}
-	if p.Folded != (query.Folding{}) {
-		labels = append(labels, "folded (F)")
-	}
-	return labels
 }

@@ -142,7 +142,7 @@ func (p *sourcePane) draw(c canvas.Canvas, theme *palette.Theme) {
 		a.drawLine(body.Row(y), numbers.at(centred+p.offset+y), theme)
 	}
 	if p.job.Running() {
-		body.Restyle(fainter)
+		ui.Stale(body)
 	}
 }
 
@@ -190,13 +190,11 @@ func (a *annotated) drawLine(c canvas.Canvas, number int32, theme *palette.Theme
 			c.TextRight((i+1)*(valueWidth+1), 0, text.Quantity(value, metric.Unit), theme.Plain)
 		}
 	}
-	drawBar(c.Sub(2*(valueWidth+1)+1, 0, lineBarWidth, 1), cost.Inclusive/a.byLine[a.focus].Inclusive, sideOf(metric, theme))
+	ui.Bar(c.Sub(2*(valueWidth+1)+1, 0, lineBarWidth, 1), cost.Inclusive/a.byLine[a.focus].Inclusive, sideOf(metric, theme))
 	c.TextRight(gutterWidth-3, 0, strconv.Itoa(int(number)), theme.Dim)
 	c.Set(gutterWidth-2, 0, "│", theme.Rule)
-	if x := gutterWidth; int(number) <= len(a.lines) {
-		for _, token := range a.lines[number-1] {
-			x = c.Text(x, 0, token.Text, theme.Syntax(token.Class))
-		}
+	if int(number) <= len(a.lines) {
+		ui.SourceLine(c, gutterWidth, a.lines[number-1], theme)
 	}
 	if number == a.focus {
 		c.Restyle(theme.Selected)

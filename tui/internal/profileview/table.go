@@ -12,6 +12,7 @@ import (
 	"github.com/hpcq/hpcq/internal/canvas"
 	"github.com/hpcq/hpcq/internal/palette"
 	"github.com/hpcq/hpcq/internal/text"
+	"github.com/hpcq/hpcq/tui/internal/ui"
 )
 
 const (
@@ -41,9 +42,9 @@ func (v *View) drawList(c canvas.Canvas, theme *palette.Theme) {
 		return
 	}
 	if l.jumped {
-		l.top, l.jumped = scrolled(l.top, l.cursor+height/4, height, len(l.lines)), false
+		l.top, l.jumped = ui.Scrolled(l.top, l.cursor+height/4, height, len(l.lines)), false
 	}
-	l.top = scrolled(l.top, l.cursor, height, len(l.lines))
+	l.top = ui.Scrolled(l.top, l.cursor, height, len(l.lines))
 	visible := l.lines[l.top:min(l.top+height, len(l.lines))]
 	indents := indentation(visible, names.Width())
 	for i, at := range visible {

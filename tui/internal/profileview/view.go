@@ -226,59 +226,6 @@ func (v *View) reveal(id cct.ID) tea.Cmd {
 	return command
 }
 
-func (v *View) showOccurrences() tea.Cmd {
-	row, db, profile := v.current(), v.db, v.profile
-	if row.IsGroup || row.Node == cct.Root {
-		return ui.Send(ui.Say{Text: "Choose a function to see when it ran."})
-	}
-	node, isFunction := row.Nodes()[0], row.Node == cct.None
-	return func() tea.Msg {
-		stored, err := db.StoredNode(profile, node)
-		if err != nil {
-			return ui.Say{Text: err.Error(), IsError: true}
-		}
-		return ui.ShowOccurrences{Node: stored, Function: isFunction}
-	}
-}
-
-func (v *View) isOnKernel() bool {
-	row := v.current()
-	return row != nil && row.Frame != nil && row.Frame.Kind == cct.KindKernel
-}
-
-func (v *View) showKernel() tea.Cmd {
-	db, profile, node := v.db, v.profile, v.costliestNode()
-	return func() tea.Msg {
-		stored, err := db.StoredNode(profile, node)
-		if err != nil {
-			return ui.Say{Text: err.Error(), IsError: true}
-		}
-		return ui.ShowKernel{At: stored, IsNode: true}
-	}
-}
-
-// showTopDown goes to the costliest call path of the current row.
-func (v *View) showTopDown() tea.Cmd {
-	best := v.costliestNode()
-	return tea.Batch(ui.Send(ui.ShowTopDown{}), v.inMode(TopDown, func() tea.Cmd { return v.reveal(best) }))
-}
-
-func (v *View) costliestNode() cct.ID {
-	costs, best := v.leading().Inclusive, cct.None
-	for _, id := range v.current().Nodes() {
-		if best == cct.None || costs[id] > costs[best] {
-			best = id
-		}
-	}
-	return best
-}
-
-func (v *View) inMode(mode Mode, action func() tea.Cmd) tea.Cmd {
-	defer func(before Mode) { v.mode = before }(v.mode)
-	v.mode = mode
-	return tea.Batch(v.catchUp(), action())
-}
-
 // column returns the metric that the current mode goes by, and leading its sums.
 func (v *View) column() query.Column { return v.profile.Columns[v.list().order.Column] }
 func (v *View) leading() *query.Sums { return &v.profile.Sums[v.column().Sum] }

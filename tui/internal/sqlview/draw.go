@@ -45,7 +45,7 @@ func (v *View) Draw(c canvas.Canvas, theme *palette.Theme) {
 		v.table.draw(body.Sub(0, 0, c.Width(), v.tableHeight()), theme, !v.Typing())
 		v.drawDetail(body.Sub(0, max(v.tableHeight(), 0), c.Width(), detailRows), theme)
 		if v.running.Running() {
-			body.Restyle(func(s canvas.Style) canvas.Style { return s.With(canvas.Faint) })
+			ui.Stale(body)
 		}
 	}
 }
@@ -88,12 +88,12 @@ func (v *View) errorLines() (lines []string) {
 func (v *View) drawExamples(c canvas.Canvas, theme *palette.Theme) {
 	titles := 0
 	for _, e := range v.examples {
-		titles = max(titles, text.Width(e.title))
+		titles = max(titles, text.Width(e.Title))
 	}
 	first := v.firstExample()
 	for y, e := range v.examples[min(first, len(v.examples)):] {
-		c.Text(1, y, e.title, theme.Plain)
-		c.Text(1+titles+gap, y, e.sql, theme.Dim)
+		c.Text(1, y, e.Title, theme.Plain)
+		c.Text(1+titles+gap, y, e.SQL, theme.Dim)
 	}
 	c.Row(max(v.chosen-first, 0)).Restyle(theme.Selected)
 }

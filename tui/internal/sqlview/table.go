@@ -6,6 +6,7 @@ import (
 	"github.com/hpcq/hpcq/internal/canvas"
 	"github.com/hpcq/hpcq/internal/palette"
 	"github.com/hpcq/hpcq/internal/text"
+	"github.com/hpcq/hpcq/tui/internal/ui"
 )
 
 const (
@@ -44,7 +45,7 @@ func (t *table) widths(room int) []int {
 
 // scroll brings the cursor on screen.
 func (t *table) scroll(widths []int, width, height int) {
-	t.top = max(min(t.top, t.row, len(t.rows)-height), t.row-height+1, 0)
+	t.top = ui.Scrolled(t.top, t.row, height, len(t.rows))
 	first, used := t.column, widths[t.column]+gap
 	for first > t.left && used+widths[first-1]+gap <= width {
 		first--

@@ -8,6 +8,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/hpcq/hpcq/cct"
+	"github.com/hpcq/hpcq/internal/reference"
 	"github.com/hpcq/hpcq/query"
 	"github.com/hpcq/hpcq/tui/internal/ui"
 )
@@ -18,10 +19,10 @@ type View struct {
 	stop    context.CancelFunc
 	session *session
 
-	opening  ui.Job[[]example]
+	opening  ui.Job[[]reference.Example]
 	running  ui.Job[*result]
 	opened   bool
-	examples []example
+	examples []reference.Example
 	choosing bool // whether the list of examples is up
 	chosen   int
 
@@ -55,7 +56,7 @@ func (v *View) Update(msg tea.Msg) tea.Cmd {
 		if done.Err != nil || v.Typing() || len(v.editor.history) > 0 {
 			return nil
 		}
-		v.editor.set(v.examples[0].sql)
+		v.editor.set(v.examples[0].SQL)
 		return v.run()
 	}
 	if done, ok := v.running.Done(msg); ok {
@@ -71,7 +72,7 @@ func (v *View) Update(msg tea.Msg) tea.Cmd {
 		if !v.opened {
 			v.opened = true
 			db := v.session.db
-			return v.opening.Start(v.ctx, func(ctx context.Context) ([]example, error) { return loadExamples(ctx, db) })
+			return v.opening.Start(v.ctx, func(ctx context.Context) ([]reference.Example, error) { return reference.Examples(ctx, db) })
 		}
 	case tea.PasteMsg:
 		if v.Typing() {
@@ -141,10 +142,10 @@ func (v *View) editKey(key tea.KeyPressMsg) tea.Cmd {
 func (v *View) exampleKey(key string) tea.Cmd {
 	switch key {
 	case "enter":
-		v.editor.set(v.examples[v.chosen].sql)
+		v.editor.set(v.examples[v.chosen].SQL)
 		return v.run()
 	case "e", "i":
-		v.editor.set(v.examples[v.chosen].sql)
+		v.editor.set(v.examples[v.chosen].SQL)
 		v.edit()
 	case "esc", "x":
 		v.choosing = false
@@ -249,21 +250,15 @@ func (v *View) Keys() []ui.Key {
 			{Keys: "esc", Short: "back", Help: "back to the result"},
 		}
 	}
-	offerIf := func(applies bool, short string) string {
-		if applies {
-			return short
-		}
-		return ""
-	}
 	_, hasContext := v.contextLink()
 	_, hasSpan := v.spanLink()
 	return []ui.Key{
-		{Keys: "esc", Short: offerIf(v.running.Running(), "cancel"), Help: "cancel the query under way"},
+		{Keys: "esc", Short: ui.OfferIf(v.running.Running(), "cancel"), Help: "cancel the query under way"},
 		{Keys: "enter", Short: "edit", Help: "edit the query (also e, i); there, enter runs it and ↑ ↓ recall others"},
 		{Keys: "c", Short: "new", Help: "write a new query"},
 		{Keys: "x", Short: "examples", Help: "choose among example queries"},
-		{Keys: "t", Short: offerIf(hasContext, "in tree"), Help: "show the row's ctx_id in the top-down view"},
-		{Keys: "s", Short: offerIf(hasSpan, "in timeline"), Help: "show the row's span (profile_id, seq) in the timeline"},
+		{Keys: "t", Short: ui.OfferIf(hasContext, "in tree"), Help: "show the row's ctx_id in the top-down view"},
+		{Keys: "s", Short: ui.OfferIf(hasSpan, "in timeline"), Help: "show the row's span (profile_id, seq) in the timeline"},
 		{Keys: "←↓↑→", Help: "move among the cells (also hjkl, page up and down, g, G)"},
 	}
 }

@@ -30,6 +30,14 @@ type Key struct {
 	Help  string
 }
 
+// OfferIf returns a Key's Short, so that the footer shows it only where it applies.
+func OfferIf(applies bool, short string) string {
+	if applies {
+		return short
+	}
+	return ""
+}
+
 // Resized gives the views their size. It comes before anything is drawn.
 type Resized struct{ Width, Height int }
 
@@ -80,17 +88,3 @@ func Send(msg tea.Msg) tea.Cmd { return func() tea.Msg { return msg } }
 
 // Fail returns the command that shows an error in the footer.
 func Fail(err error) tea.Cmd { return Send(Say{err.Error(), true}) }
-
-// WheelRows returns how far down a turn of the wheel scrolls; 0 for any other button.
-func WheelRows(button tea.MouseButton) int {
-	return map[tea.MouseButton]int{tea.MouseWheelUp: -3, tea.MouseWheelDown: 3}[button]
-}
-
-// MoveRows returns how far down a key moves in a list, and whether it is such a key.
-func MoveRows(key string, page int) (int, bool) {
-	const far = 1 << 30
-	rows, ok := map[string]int{
-		"up": -1, "k": -1, "down": 1, "j": 1, "pgup": -max(page, 1), "pgdown": max(page, 1), "home": -far, "g": -far, "end": far, "G": far,
-	}[key]
-	return rows, ok
-}

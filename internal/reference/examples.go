@@ -1,17 +1,19 @@
-package sqlview
+package reference
 
 import (
 	"context"
 
+	"github.com/hpcq/hpcq/internal/metricset"
 	"github.com/hpcq/hpcq/internal/sqltext"
 	"github.com/hpcq/hpcq/query"
 	"github.com/hpcq/hpcq/schemas"
 )
 
-type example struct{ title, sql string }
+// Example is a query to start from.
+type Example struct{ Title, SQL string }
 
-// loadExamples returns the examples that have something to say about db. The first is shown unasked.
-func loadExamples(ctx context.Context, db *query.DB) ([]example, error) {
+// Examples returns the examples that have something to say about db. There are always some, the most useful first.
+func Examples(ctx context.Context, db *query.DB) ([]Example, error) {
 	run, err := db.Run(ctx)
 	if err != nil {
 		return nil, err
@@ -20,13 +22,13 @@ func loadExamples(ctx context.Context, db *query.DB) ([]example, error) {
 	if err != nil {
 		return nil, err
 	}
-	var examples []example
+	var examples []Example
 	add := func(applies bool, title, sql string) {
 		if applies {
-			examples = append(examples, example{title, sql})
+			examples = append(examples, Example{title, sql})
 		}
 	}
-	if chosen := query.DefaultMetrics(run, metrics); len(chosen) > 0 {
+	if chosen := metricset.Default(run, metrics); len(chosen) > 0 {
 		ofMetric := " WHERE metric = " + sqltext.String(chosen[0].Name)
 		figure := func(name string) string {
 			if chosen[0].Unit != schemas.Nanoseconds {

@@ -12,8 +12,8 @@ import (
 //go:embed intro.md
 var intro string
 
-// Manual returns the text of docs/sql.md.
-func Manual() string {
+// manual returns the text of docs/sql.md.
+func manual() string {
 	var b strings.Builder
 	b.WriteString("<!-- Generated from internal/reference/intro.md, schemas/ and query/views/ by: go test ./internal/reference -update -->\n\n")
 	b.WriteString(intro)
