@@ -4,6 +4,7 @@ package query
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/hpcq/hpcq/cct"
 	"github.com/hpcq/hpcq/internal/store"
@@ -40,13 +41,7 @@ func (db *DB) Manifest() *schemas.Manifest { return db.store.Manifest() }
 func (db *DB) Tree() (*cct.Tree, error) { return db.store.Tree() }
 
 // Outline returns the tree that reports show, with each context's node in it.
-func (db *DB) Outline() (cct.Outline, error) {
-	outline, err := db.store.Outline()
-	if err == nil {
-		outline.Node, err = db.store.Nodes()
-	}
-	return outline, err
-}
+func (db *DB) Outline() (cct.Outline, error) { return db.store.OutlineWithNodes() }
 
 // Check reads the whole database and returns what is wrong with it: files that
 // do not match their checksums, ids that do not resolve, sums that do not add up.
@@ -61,4 +56,19 @@ func ReadAll[Row any](ctx context.Context, db *DB, table schemas.TableOf[Row]) (
 // Each visits the rows of a table in their order, until visit fails. A row lasts until visit returns.
 func Each[Row any](ctx context.Context, db *DB, table schemas.TableOf[Row], visit func(*Row) error) error {
 	return store.Each(ctx, db.store, table, nil, visit)
+}
+
+// Run returns the description of the whole database.
+func (db *DB) Run(ctx context.Context) (schemas.Run, error) {
+	rows, err := ReadAll(ctx, db, schemas.Runs)
+	if err != nil {
+		return schemas.Run{}, err
+	} else if len(rows) != 1 {
+		return schemas.Run{}, db.damaged(schemas.Runs.Table)
+	}
+	return rows[0], nil
+}
+
+func (db *DB) damaged(table *schemas.Table) error {
+	return fmt.Errorf("%s: table %s is damaged; run hpcq check", db.Dir(), table.Name)
 }

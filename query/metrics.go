@@ -14,13 +14,6 @@ import (
 // HasCosts reports whether a metric has any cost. Reports hide those that do not.
 func HasCosts(m schemas.Metric) bool { return m.Total.Valid }
 
-// DefaultMetrics returns what a report shows unless it is told: first GPU
-// kernel time where the GPU dominates, else CPU or wall time; then the other
-// side's, if both were measured. GPU samples go with GPU time. It returns none if nothing has a cost.
-func DefaultMetrics(run schemas.Run, metrics []schemas.Metric) []schemas.Metric {
-	return metricset.Default(run, metrics)
-}
-
 // ShowableMetrics returns the metrics that a report can show: those with costs, and formulas over them.
 func ShowableMetrics(metrics []schemas.Metric) []schemas.Metric {
 	return slices.DeleteFunc(slices.Clone(metrics), func(m schemas.Metric) bool {

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/hpcq/hpcq/cct"
+	"github.com/hpcq/hpcq/internal/ledger"
 	"github.com/hpcq/hpcq/internal/store"
 	"github.com/hpcq/hpcq/schemas"
 )
@@ -32,37 +33,37 @@ func (db *DB) chargeForward(ctx context.Context, p *Profile) error {
 		to      cct.Leaf
 		forward cct.ID
 	}
-	var leaves []cct.Leaf
-	var routes []route
-	var values [][]float64
-	places := map[route]int{}
+	var routes ledger.Ledger[route, []float64] // as Profile.Sums
 	err = store.Each(ctx, db.store, schemas.GPUOps, nil, func(op *schemas.GPUOp) error {
 		if !op.ForwardCtxID.Valid || op.Kind == schemas.OpSync {
 			return nil
 		}
 		if forward := op.ForwardCtxID.Value; min(op.CtxID, forward) < 0 || int(max(op.CtxID, forward)) >= len(nodes) {
-			return errDangling
+			return store.ErrDangling
 		}
 		r := route{costPlace{op.LaunchProfileID.Value, op.CtxID}, cct.Leaf{Under: nodes[op.ForwardCtxID.Value], Frame: p.Tree.FrameID(nodes[op.CtxID])}, cct.ID(op.ForwardCtxID.Value)}
-		place, ok := places[r]
-		if !ok {
-			place, places[r] = len(leaves), len(leaves)
-			leaves, routes, values = append(leaves, r.to), append(routes, r), append(values, make([]float64, len(p.Sums)))
+		values := routes.At(r, nil)
+		if *values == nil {
+			*values = make([]float64, len(p.Sums))
 		}
 		for i := range p.Sums {
-			values[place][i] += p.Selection.costOf(op, p.Sums[i].Metric.Name)
+			(*values)[i] += p.Selection.costOf(op, p.Sums[i].Metric.Name)
 		}
 		return nil
 	})
-	if p.HasBackward = len(leaves) > 0; err != nil || !p.HasBackward {
+	if p.HasBackward = len(routes.Keys) > 0; err != nil || !p.HasBackward {
 		return err
+	}
+	var leaves []cct.Leaf
+	for _, r := range routes.Keys {
+		leaves = append(leaves, r.to)
 	}
 	var placed []cct.ID
 	p.Tree.Node = nodes
 	p.Tree, placed = p.Tree.Attach(cct.Placeholder(backwardLabel), leaves)
 	p.transfers = map[costPlace][]transfer{}
-	for i, r := range routes {
-		p.transfers[r.from] = append(p.transfers[r.from], transfer{placed[i], r.forward, values[i]})
+	for i, r := range routes.Keys {
+		p.transfers[r.from] = append(p.transfers[r.from], transfer{placed[i], r.forward, routes.Rows[i]})
 	}
 	return nil
 }

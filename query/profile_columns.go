@@ -50,7 +50,7 @@ func (p *Profile) chooseColumns(metrics []schemas.Metric, names []string) error 
 		chosen = append(chosen, metric)
 	}
 	if len(names) == 0 {
-		chosen = DefaultMetrics(p.Run, metrics[:len(metrics)-len(p.Computed)])
+		chosen = metricset.Default(p.Run, metrics[:len(metrics)-len(p.Computed)])
 	}
 	for _, metric := range chosen {
 		column := Column{Metric: metric}

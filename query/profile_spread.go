@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/hpcq/hpcq/cct"
+	"github.com/hpcq/hpcq/internal/ledger"
 	"github.com/hpcq/hpcq/schemas"
 )
 
@@ -53,23 +54,17 @@ func (db *DB) Spread(ctx context.Context, p *Profile, sum int, part Part) (Sprea
 			values[c.profile] += c.value
 		}
 	})
-	spread := Spread{Peer: own.Peer}
-	peerPlaces, threadPlaces := map[string]int{}, map[string]int{}
-	add := func(portions *[]Portion, places map[string]int, key, name string, value float64) {
-		if _, ok := places[key]; !ok {
-			places[key], *portions = len(*portions), append(*portions, Portion{Name: name})
-		}
-		(*portions)[places[key]].Value += value
-	}
+	var peers ledger.Ledger[int32, Portion]
+	var threads ledger.Ledger[string, Portion]
 	for id, row := range costs.profiles {
 		peer := costs.peers[id]
 		if peer >= 0 {
-			add(&spread.Peers, peerPlaces, fmt.Sprint(peer), own.PeerName(peer), values[id])
+			peers.At(peer, Portion{Name: own.PeerName(peer)}).Value += values[id]
 		}
 		// Each capture window has a profile of its own for one and the same thread.
 		if peer != notSelected && (row.Kind == schemas.CPU || values[id] != 0) {
-			add(&spread.Threads, threadPlaces, fmt.Sprint(row.Host, row.PID, row.Name), row.Name, values[id])
+			threads.At(fmt.Sprint(row.Host, row.PID, row.Name), Portion{Name: row.Name}).Value += values[id]
 		}
 	}
-	return spread, err
+	return Spread{own.Peer, peers.Rows, threads.Rows}, err
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hpcq/hpcq/internal/metricset"
 	"github.com/hpcq/hpcq/schemas"
 )
 
@@ -38,7 +39,7 @@ func TestDefaultMetrics(t *testing.T) {
 		{traced, []schemas.Metric{kernels(0)}, nil},
 	} {
 		var got []string
-		for _, m := range DefaultMetrics(c.run, c.metrics) {
+		for _, m := range metricset.Default(c.run, c.metrics) {
 			got = append(got, m.Name)
 		}
 		if !slices.Equal(got, c.want) {

@@ -22,14 +22,14 @@ func (db *DB) chooseTree(ctx context.Context, p *Profile) error {
 		return err
 	}
 	if len(p.Selection.Hide) > 0 {
-		marks, err := matchAny(p.Tree.Tree, p.Selection.Hide)
+		marks, err := pattern.MatchTyped(p.Selection.Hide, p.Tree.Tree)
 		if err != nil {
 			return err
 		}
 		if p.Tree.Node, err = db.nodes(p); err != nil {
 			return err
 		}
-		p.Tree = p.Tree.Without(func(id cct.ID) bool { return marks[id]&pattern.Matches != 0 })
+		p.Tree = p.Tree.Without(func(id cct.ID) bool { return marks[0][id]&pattern.Matches != 0 })
 	}
 	if p.Selection.ChargeForward {
 		return db.chargeForward(ctx, p)
@@ -104,28 +104,4 @@ func (db *DB) StoredNode(p *Profile, node cct.ID) (cct.ID, error) {
 		}
 	}
 	return cct.Root, err
-}
-
-// matchAny marks the matches of all patterns.
-func matchAny(tree *cct.Tree, patterns []string) ([]pattern.Mark, error) {
-	all := make([]pattern.Mark, tree.Len())
-	for _, text := range patterns {
-		marks, err := matchTyped(tree, text)
-		if err != nil {
-			return nil, err
-		}
-		for id, mark := range marks {
-			all[id] |= mark
-		}
-	}
-	return all, nil
-}
-
-func matchTyped(tree *cct.Tree, text string) ([]pattern.Mark, error) {
-	for _, spelling := range pattern.Spellings(text) {
-		if marks, err := pattern.Match(tree, spelling); err != nil || slices.Max(marks) != 0 {
-			return marks, err
-		}
-	}
-	return nil, fmt.Errorf("no call path matches %q", text)
 }

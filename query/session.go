@@ -135,15 +135,24 @@ func (s *Session) Close() error {
 // rows. The rows are computed as visit reads them, and gone when it returns.
 // If ctx ends, so does the statement, and the session stays usable.
 func (s *Session) Run(ctx context.Context, sql string, visit func(array.RecordReader) error) error {
+	return eachStatement(sql, func(statement string) error {
+		if err := s.runStatement(ctx, statement, visit); err != nil {
+			return s.reword(err)
+		}
+		return nil
+	})
+}
+
+// eachStatement runs the statements of sql until one fails, and says which.
+func eachStatement(sql string, run func(statement string) error) error {
 	if !utf8.ValidString(sql) || strings.ContainsRune(sql, 0) {
 		return errors.New("the query is not UTF-8 text")
 	}
 	statements, _ := sqltext.Split(sql)
 	for _, statement := range statements {
-		if err := s.runStatement(ctx, statement.Text, visit); err != nil {
-			if err = s.reword(err); len(statements) > 1 {
-				return fmt.Errorf("statement on line %d: %w", statement.Line, err)
-			}
+		if err := run(statement.Text); err != nil && len(statements) > 1 {
+			return fmt.Errorf("statement on line %d: %w", statement.Line, err)
+		} else if err != nil {
 			return err
 		}
 	}

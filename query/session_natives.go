@@ -2,10 +2,7 @@ package query
 
 import (
 	"fmt"
-	"slices"
 	"strings"
-	"sync"
-	"sync/atomic"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -80,21 +77,7 @@ func contextName(tree *cct.Tree, id cct.ID) any { return tree.Frame(id).Name }
 
 func contextFunction(tree *cct.Tree, id cct.ID) any { return int32(tree.Function(id)) }
 
-// contextPath spells cct.Tree.Path from its end, with one allocation.
-func contextPath(tree *cct.Tree, id cct.ID) any {
-	names, size := make([]string, 0, 64), 0
-	for ; id != cct.Root; id = tree.Function(tree.Parent(id)) {
-		name := tree.Frame(id).Name
-		names, size = append(names, name), size+len(name)+len(pattern.Separator)
-	}
-	path := make([]byte, 0, size)
-	for i, name := range slices.Backward(names) {
-		if path = append(path, name...); i > 0 {
-			path = append(path, pattern.Separator...)
-		}
-	}
-	return path
-}
+func contextPath(tree *cct.Tree, id cct.ID) any { return tree.PathText(id) }
 
 func shortName(args []arrow.Array, row int) (any, error) {
 	return cct.ShortName(argument[string](args[0], row)), nil
@@ -148,26 +131,4 @@ func lookUp(nameLists, valueLists arrow.Array, row int, name string) float64 {
 		}
 	}
 	return 0
-}
-
-// memo keeps computed values, and forgets them all when they grow too large.
-type memo[K comparable, V any] struct {
-	values sync.Map
-	bytes  atomic.Int64
-}
-
-const maxMemoBytes = 64 << 20
-
-func (m *memo[K, V]) get(key K) (V, bool) {
-	stored, _ := m.values.Load(key)
-	value, found := stored.(V)
-	return value, found
-}
-
-func (m *memo[K, V]) put(key K, value V, bytes int) {
-	if m.bytes.Add(int64(bytes)) > maxMemoBytes {
-		m.values.Clear()
-		m.bytes.Store(int64(bytes))
-	}
-	m.values.Store(key, value)
 }

@@ -3,6 +3,7 @@ package query
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"strings"
 
@@ -42,8 +43,9 @@ func (s *Session) compute(ctx context.Context, schema *sqlSchema, names []string
 			return err
 		}
 		s.owned = append(s.owned, file)
-		if _, err = file.Write(content); errors.Join(err, os.Remove(file.Name())) != nil {
-			return errors.Join(errors.New("cannot write to the folder for temporary files"), err)
+		_, err = file.Write(content)
+		if err = errors.Join(err, os.Remove(file.Name())); err != nil {
+			return fmt.Errorf("cannot use the folder for temporary files: %w", err)
 		}
 		view := strings.Replace(parquetView(schema.quoted+"."+name, s.share(file)), "CREATE", "CREATE OR REPLACE", 1)
 		if err := s.conn.Exec(context.WithoutCancel(ctx), view); err != nil {

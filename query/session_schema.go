@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/hpcq/hpcq/internal/sqltext"
+	"github.com/hpcq/hpcq/query/internal/catalog"
 	"github.com/hpcq/hpcq/schemas"
 )
 
@@ -42,7 +43,7 @@ func (s *Session) addSchema(ctx context.Context, name string, db *DB) error {
 		schema.pending[table.Name], schema.uncomputed[table.Name] = standInView(schema.quoted+"."+table.Name, table), table
 	}
 	for _, d := range definitions() {
-		schema.pending[d.Name], schema.needs[d.Name] = d.SQL(schema.quoted, len(s.schemas)), d.Needs()
+		schema.pending[d.Name], schema.needs[d.Name] = d.SQL(schema.quoted, len(s.schemas)), catalog.Needs(d.Body())
 	}
 	s.schemas = append(s.schemas, schema)
 	return s.conn.Exec(ctx, "CREATE SCHEMA "+schema.quoted)

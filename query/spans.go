@@ -3,8 +3,6 @@ package query
 import (
 	"cmp"
 	"context"
-	"errors"
-	"iter"
 	"math"
 
 	"github.com/hpcq/hpcq/internal/parquetio"
@@ -40,65 +38,38 @@ func (db *DB) EachSpan(ctx context.Context, selection Selection, visit func(*Spa
 		from, to = selection.From, selection.To
 	}
 	wanted := []parquetio.Range{s.ids, {Column: "start_ns", Min: math.MinInt64, Max: to}, {Column: "end_ns", Min: from, Max: math.MaxInt64}}
-	ops := follow(ctx, db, schemas.GPUOps, wanted, func(op *schemas.GPUOp) (int32, int64) { return op.ProfileID, op.Seq })
-	defer ops.stop()
-	args := follow(ctx, db, schemas.SpanArgs, wanted[:1], func(a *schemas.SpanArg) (int32, int64) { return a.ProfileID, a.Seq })
-	defer args.stop()
-
+	ops, args := store.NewCursor(ctx, db.store, schemas.GPUOps, wanted), store.NewCursor(ctx, db.store, schemas.SpanArgs, wanted[:1])
+	defer ops.Close()
+	defer args.Close()
 	var span Span
 	return store.Each(ctx, db.store, schemas.Spans, wanted, func(row *schemas.Span) error {
 		if row.CtxID < 0 || int(row.CtxID) >= len(s.nodes) || row.ProfileID < 0 || int(row.ProfileID) >= len(s.peers) {
-			return errDangling
+			return store.ErrDangling
 		}
 		isOutside := row.StartNS >= to || row.StartNS < from && row.EndNS <= from
 		if isOutside || s.peers[row.ProfileID] == notSelected || s.leftOut[s.nodes[row.CtxID]] {
 			return nil
 		}
-		span = Span{*row, &s.profiles[row.ProfileID], ops.find(row), args.find(row)}
-		span.StartNS, span.EndNS = max(span.StartNS, from), min(span.EndNS, to)
-		if err := cmp.Or(ops.err, args.err); err != nil {
+		op, opErr := seekSpan(ops, row, func(op *schemas.GPUOp) (int32, int64) { return op.ProfileID, op.Seq })
+		arg, argErr := seekSpan(args, row, func(a *schemas.SpanArg) (int32, int64) { return a.ProfileID, a.Seq })
+		if err := cmp.Or(opErr, argErr); err != nil {
 			return err
 		}
+		span = Span{*row, &s.profiles[row.ProfileID], op, arg}
+		span.StartNS, span.EndNS = max(span.StartNS, from), min(span.EndNS, to)
 		return visit(&span)
 	})
 }
 
-// follower reads a table that is sorted as spans are, in step with them.
-type follower[Row any] struct {
-	batch []Row
-	next  func() ([]Row, bool)
-	stop  func()
-	key   func(*Row) (profile int32, seq int64)
-	err   error
-}
-
-func follow[Row any](ctx context.Context, db *DB, table schemas.TableOf[Row], wanted []parquetio.Range, key func(*Row) (int32, int64)) *follower[Row] {
-	f := &follower[Row]{key: key}
-	f.next, f.stop = iter.Pull(func(yield func([]Row) bool) {
-		err := store.Scan(ctx, db.store, table, wanted, func(rows []Row) error {
-			if !yield(rows) {
-				return errPassed
-			}
-			return nil
-		})
-		if !errors.Is(err, errPassed) {
-			f.err = err
-		}
-	})
-	return f
-}
-
-// find returns a span's row, or nil.
-func (f *follower[Row]) find(span *schemas.Span) *Row {
-	for more := true; more; f.batch, more = f.next() {
-		for ; len(f.batch) > 0; f.batch = f.batch[1:] {
-			profile, seq := f.key(&f.batch[0])
-			if order := cmp.Or(cmp.Compare(profile, span.ProfileID), cmp.Compare(seq, span.Seq)); order == 0 {
-				return &f.batch[0]
-			} else if order > 0 {
-				return nil
-			}
-		}
+// seekSpan moves on through a table that is sorted as spans are, and returns a span's row, or nil.
+func seekSpan[Row any](rows *store.Cursor[Row], span *schemas.Span, key func(*Row) (profile int32, seq int64)) (*Row, error) {
+	order := func(row *Row) int {
+		profile, seq := key(row)
+		return cmp.Or(cmp.Compare(profile, span.ProfileID), cmp.Compare(seq, span.Seq))
 	}
-	return nil
+	err := rows.Until(func(row *Row) bool { return order(row) >= 0 }, nil)
+	if row := rows.Row(); row != nil && order(row) == 0 {
+		return row, err
+	}
+	return nil, err
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/hpcq/hpcq/internal/spark"
-	"github.com/hpcq/hpcq/internal/sqltext"
+	"github.com/hpcq/hpcq/query/internal/catalog"
 	"github.com/hpcq/hpcq/schemas"
 )
 
@@ -41,18 +41,7 @@ func (s *SparkSession) Close() error { return s.server.Close() }
 
 // Run is Session.Run.
 func (s *SparkSession) Run(ctx context.Context, sql string, visit func(array.RecordReader) error) error {
-	if !utf8.ValidString(sql) {
-		return errors.New("the query is not UTF-8 text")
-	}
-	statements, _ := sqltext.Split(sql)
-	for _, statement := range statements {
-		if err := s.runStatement(ctx, statement.Text, visit); err != nil && len(statements) > 1 {
-			return fmt.Errorf("statement on line %d: %w", statement.Line, err)
-		} else if err != nil {
-			return err
-		}
-	}
-	return nil
+	return eachStatement(sql, func(statement string) error { return s.runStatement(ctx, statement, visit) })
 }
 
 var (
@@ -115,18 +104,13 @@ func (s *SparkSession) definition(ctx context.Context, name string) (string, err
 	if !isView {
 		return "", nil
 	}
-	for _, match := range ownName.FindAllStringSubmatch(body, -1) {
-		if err := s.define(ctx, match[1:]); err != nil {
-			return "", err
-		}
+	if err := s.define(ctx, catalog.Needs(body)); err != nil {
+		return "", err
 	}
 	return "CREATE TEMP VIEW " + name + " AS\n" + strings.ReplaceAll(body, "$db.", ""), nil
 }
 
-var (
-	ownName  = regexp.MustCompile(`\$db\.(\w+)`)
-	globSign = regexp.MustCompile(`[\\*?\[\]{},]`)
-)
+var globSign = regexp.MustCompile(`[\\*?\[\]{},]`)
 
 // tableDefinition gives the columns, which spares Spark a job to find them.
 func (s *SparkSession) tableDefinition(table *schemas.Table) (string, error) {

@@ -73,7 +73,7 @@ func (s *SparkSession) shortNames(ctx context.Context) (string, error) {
 		return nil
 	})
 	var rows []string
-	for name := range names {
+	for _, name := range slices.Sorted(maps.Keys(names)) {
 		rows = append(rows, "("+spark.String(name)+", "+spark.String(cct.ShortName(name))+")")
 	}
 	return "CREATE TEMP VIEW " + shortNamesView + " (name, short_name) AS VALUES " + strings.Join(rows, ", "), err

@@ -3,13 +3,14 @@
 package diff
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/hpcq/hpcq/internal/noise"
+	"github.com/hpcq/hpcq/internal/stats"
 	"github.com/hpcq/hpcq/query"
 	"github.com/hpcq/hpcq/schemas"
 )
@@ -83,8 +84,7 @@ type Comparison struct {
 	Metric   schemas.Metric
 	Warnings []string
 
-	runs    []*run // those before, then those after
-	befores int
+	runs    []*run   // those before, then those after
 	typical [2][]int // by side, the places in runs of those that count
 	matched *matched
 	self    [][]float64 // by run and node
@@ -95,17 +95,30 @@ type Comparison struct {
 
 // Compare matches the runs and judges the total. The databases must stay open while the result is used.
 func Compare(ctx context.Context, before, after []Input, options Options) (*Comparison, error) {
+	return (&Series{Options: options}).Compare(ctx, before, after)
+}
+
+// Series compares two sides again as runs are added to them, and reads each run once. Its Options must not change.
+type Series struct {
+	Options Options
+	known   [2][]*run // by side
+}
+
+// Compare is the function of that name. Its result is valid until the next call.
+func (s *Series) Compare(ctx context.Context, before, after []Input) (*Comparison, error) {
+	options := s.Options
 	if len(before) == 0 || len(after) == 0 {
 		return nil, errors.New("each side needs a run")
 	} else if len(options.Selection.Metrics) > 1 {
 		return nil, errors.New("runs are compared by one metric at a time")
 	}
-	if options.Level == 0 {
-		options.Level = noise.Level
-	}
-	c := &Comparison{Options: options, befores: len(before)}
-	err := c.load(ctx, slices.Concat(before, after))
+	options.Level = cmp.Or(options.Level, noise.Level)
+	runs, err := s.describe(ctx, [2][]Input{before, after})
 	if err != nil {
+		return nil, err
+	}
+	c := &Comparison{Options: options, runs: runs}
+	if err := c.load(ctx); err != nil {
 		return nil, err
 	}
 	if c.matched, err = match(c.runs, options.Selection.Hide); err != nil {
@@ -121,8 +134,13 @@ func Compare(ctx context.Context, before, after []Input, options Options) (*Comp
 	return c, nil
 }
 
+// firstAfter returns the place in runs at which the second side begins.
+func (c *Comparison) firstAfter() int {
+	return slices.IndexFunc(c.runs, func(r *run) bool { return r.side == 1 })
+}
+
 // Runs returns how many runs each side has.
-func (c *Comparison) Runs() (before, after int) { return c.befores, len(c.runs) - c.befores }
+func (c *Comparison) Runs() (before, after int) { return c.firstAfter(), len(c.runs) - c.firstAfter() }
 
 // HasRepeats reports whether there is any way to tell noise.
 func (c *Comparison) HasRepeats() bool { return len(c.runs) > 2 }
@@ -159,15 +177,15 @@ func (c *Comparison) judgeTotal() {
 		c.Basis, c.Unit, values = c.Metric.Name, c.Metric.Unit, totals(c.self)
 	}
 	c.Total = c.judge(values)
-	c.typical = [2][]int{noise.Typical(values[:c.befores]), noise.Typical(values[c.befores:])}
+	c.typical = [2][]int{noise.Typical(values[:c.firstAfter()]), noise.Typical(values[c.firstAfter():])}
 	for i := range c.typical[1] {
-		c.typical[1][i] += c.befores
+		c.typical[1][i] += c.firstAfter()
 	}
 }
 
 // judge takes a figure of each run.
 func (c *Comparison) judge(values []float64) Outcome {
-	before, after, compare := values[:c.befores], values[c.befores:], noise.Compare
+	before, after, compare := values[:c.firstAfter()], values[c.firstAfter():], noise.Compare
 	if c.Options.Paired {
 		compare = noise.ComparePairs
 	}
@@ -179,7 +197,7 @@ func (c *Comparison) judge(values []float64) Outcome {
 }
 
 func finite(value float64) schemas.Null[float64] {
-	if math.IsInf(value, 0) || math.IsNaN(value) {
+	if !stats.IsFinite(value) {
 		return schemas.Null[float64]{}
 	}
 	return schemas.Some(value)

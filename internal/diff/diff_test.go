@@ -1,8 +1,11 @@
 package diff
 
 import (
+	"errors"
 	"fmt"
 	"math"
+	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -148,5 +151,24 @@ func TestTimeThatIsNoKernels(t *testing.T) {
 	}
 	if gate, err := c.Check(Gate{"load", 0.5}); err != nil || !gate.Failed || gate.Basis != schemas.WallTime {
 		t.Errorf("%+v, %v", gate, err)
+	}
+}
+
+func TestASeriesReadsEachRunOnce(t *testing.T) {
+	before := slices.Concat(stacks(t, "main;f 100"), stacks(t, "main;f 102"))
+	after := slices.Concat(stacks(t, "main;f 50"), stacks(t, "main;g 52"))
+	want := compare(t, before, after, Options{})
+	var series Series
+	if _, err := series.Compare(t.Context(), before[:1], after[:1]); err != nil {
+		t.Fatal(err)
+	}
+	if err := errors.Join(before[0].DB.Close(), after[0].DB.Close()); err != nil {
+		t.Fatal(err)
+	}
+	got, err := series.Compare(t.Context(), before, after)
+	if err != nil {
+		t.Fatal(err)
+	} else if got.Total.Pair != want.Total.Pair || !reflect.DeepEqual(got.Changes(), want.Changes()) {
+		t.Errorf("got %+v and %+v, want %+v and %+v", got.Total, got.Changes(), want.Total, want.Changes())
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/hpcq/hpcq/cct"
+	"github.com/hpcq/hpcq/internal/ledger"
 	"github.com/hpcq/hpcq/internal/noise"
 	"github.com/hpcq/hpcq/schemas"
 )
@@ -22,26 +23,23 @@ type Kernel struct {
 
 // Kernels returns those whose name, time or number of launches differs, the greatest change first.
 func (c *Comparison) Kernels() []Kernel {
-	kernels := []Kernel{}
 	if !slices.ContainsFunc(c.runs, func(r *run) bool { return r.self[kernelTime] != nil }) {
-		return kernels
+		return []Kernel{}
 	}
 	times, counts := c.inclusive(c.means(c.costsOf(kernelTime, c.counts))), c.inclusive(c.means(c.costsOf(kernelCount, c.counts)))
-	places := map[[2]string]int{}
+	byNames := ledger.Ledger[[2]string, Kernel]{Rows: []Kernel{}}
 	for id := cct.Root; int(id) < c.matched.Len(); id++ {
 		f := c.matched.Frame(id)
 		if f.Kind != cct.KindKernel {
 			continue
 		}
 		names := [2]string{f.Name, c.matched.was[id].Name}
-		if _, ok := places[names]; !ok {
-			places[names], kernels = len(kernels), append(kernels, Kernel{Name: names[0], Was: names[1]})
-		}
-		kernels[places[names]].add(times[id])
-		kernels[places[names]].Count.add(counts[id])
+		k := byNames.At(names, Kernel{Name: names[0], Was: names[1]})
+		k.add(times[id])
+		k.Count.add(counts[id])
 		id = c.matched.Last(id)
 	}
-	kernels = slices.DeleteFunc(kernels, func(k Kernel) bool {
+	kernels := slices.DeleteFunc(byNames.Rows, func(k Kernel) bool {
 		return !k.differs() && !k.Count.differs() && (k.Was == "" || k.Pair == Pair{})
 	})
 	for i := range kernels {

@@ -1,7 +1,6 @@
 package diff
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/hpcq/hpcq/cct"
@@ -21,7 +20,7 @@ type matched struct {
 
 // match unites the trees of the runs.
 func match(runs []*run, hide []string) (*matched, error) {
-	hidden, err := findAll(runs, hide)
+	hidden, err := pattern.MatchTyped(hide, treesOf(runs)...)
 	if err != nil {
 		return nil, err
 	}
@@ -35,7 +34,7 @@ func match(runs []*run, hide []string) (*matched, error) {
 		for id := cct.Root + 1; int(id) < tree.Len(); id++ {
 			above, f := tree.Parent(id), tree.Frame(id)
 			places[id], callers[id], frames[id] = callers[above], callers[above], frames[above]
-			if hidden != nil && (hidden[i][id]|hidden[i][tree.Function(id)])&pattern.Matches != 0 {
+			if (hidden[i][id]|hidden[i][tree.Function(id)])&pattern.Matches != 0 {
 				m.hasSpliced = true
 				continue
 			}
@@ -77,76 +76,9 @@ func (m *matched) adopt(b *cct.Builder, moved []cct.ID) {
 	m.Tree, m.was = tree, was
 }
 
-// findAll marks, by run and node, the matches of patterns. It gives nil for no patterns.
-func findAll(runs []*run, patterns []string) (all [][]pattern.Mark, _ error) {
-	for _, text := range patterns {
-		marks, err := find(runs, text)
-		if err != nil {
-			return nil, err
-		} else if all == nil {
-			all = marks
-		}
-		for run := range marks {
-			for node, mark := range marks[run] {
-				all[run][node] |= mark
-			}
-		}
+func treesOf(runs []*run) (trees []*cct.Tree) {
+	for _, r := range runs {
+		trees = append(trees, r.profile.Tree.Tree)
 	}
-	return all, nil
-}
-
-// find takes text for a part of a name only if no run has that very name, so that it means the same in all.
-func find(runs []*run, text string) (marks [][]pattern.Mark, err error) {
-	marks = make([][]pattern.Mark, len(runs))
-	for _, spelling := range pattern.Spellings(text) {
-		found := false
-		for i, r := range runs {
-			if marks[i], err = pattern.Match(r.profile.Tree.Tree, spelling); err != nil {
-				return nil, err
-			}
-			found = found || slices.Max(marks[i]) != 0
-		}
-		if found {
-			return marks, nil
-		}
-	}
-	return nil, fmt.Errorf("no call path of any run matches %q", text)
-}
-
-// under returns a test for the nodes at or below the patterns' matches. What a match was renamed to or replaced by counts too.
-func (c *Comparison) under(patterns ...string) (func(run, node int) bool, error) {
-	marks, err := findAll(c.runs, patterns)
-	if marks == nil {
-		return func(int, int) bool { return false }, err
-	}
-	m := c.matched
-	shared, replacement := make([]bool, m.Len()), m.replacements()
-	sides := map[cct.ID]presence{} // by replacement, those that have a match in it
-	for run, r := range c.runs {
-		for node, mark := range marks[run] {
-			id := m.places[run][node]
-			if above := r.profile.Tree.Parent(cct.ID(node)); mark&pattern.Matches != 0 && above != cct.None && id != m.places[run][r.profile.Tree.Function(above)] {
-				shared[id] = true
-				sides[replacement[id]] |= r.presence()
-			}
-		}
-	}
-	for holder, found := range sides {
-		shared[holder] = holder != cct.Root && found != inBoth
-	}
-	for id := cct.Root + 1; int(id) < m.Len(); id++ {
-		shared[id] = shared[id] || shared[m.Parent(id)]
-	}
-	return func(run, node int) bool { return marks[run][node] != 0 || shared[m.places[run][node]] }, nil
-}
-
-// selection returns a test for the nodes that --filter and --drop leave.
-func (c *Comparison) selection() (func(run, node int) bool, error) {
-	s := c.Options.Selection
-	isDropped, err := c.under(s.Drop...)
-	if err != nil || s.Filter == "" {
-		return func(run, node int) bool { return !isDropped(run, node) }, err
-	}
-	isKept, err := c.under(s.Filter)
-	return func(run, node int) bool { return isKept(run, node) && !isDropped(run, node) }, err
+	return trees
 }

@@ -23,7 +23,7 @@ func (c *Comparison) Profile() (*query.Profile, error) {
 	if c.Metric.Name == "" {
 		return nil, errors.New(c.Warnings[0])
 	}
-	r, places := c.runs[c.befores], c.matched.places[c.befores]
+	r, places := c.runs[c.firstAfter()], c.matched.places[c.firstAfter()]
 	whole, err := r.DB.Tree()
 	if err != nil {
 		return nil, err

@@ -4,17 +4,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
-	"strings"
 
 	"github.com/hpcq/hpcq/internal/interval"
-	"github.com/hpcq/hpcq/internal/metricset"
 	"github.com/hpcq/hpcq/query"
 	"github.com/hpcq/hpcq/schemas"
 )
 
-// The metrics of a run. Whichever is chosen, kernels are matched and listed, and a gate may be on CPU code.
+// The metrics of a run. Whichever is chosen, kernels are listed and a gate may be on CPU code;
+// and a path with a cost in any of them is not taken for one that went or came.
 const (
 	chosen = iota
 	kernelTime
@@ -42,17 +40,27 @@ type run struct {
 	divisor float64
 }
 
-func (c *Comparison) load(ctx context.Context, inputs []Input) error {
-	for i, input := range inputs {
-		r := &run{Input: input}
-		if i >= c.befores {
-			r.side = 1
+// describe returns the runs of both sides. Those that an earlier call had in the same place are not read again.
+func (s *Series) describe(ctx context.Context, sides [2][]Input) (runs []*run, _ error) {
+	for side, inputs := range sides {
+		known := s.known[side]
+		for i, input := range inputs {
+			if i < len(known) && known[i].Input == input {
+				continue
+			}
+			r := &run{Input: input, side: side}
+			if err := r.describe(ctx); err != nil {
+				return nil, fmt.Errorf("%s: %w", r.Name, err)
+			}
+			known = append(known[:i:i], r)
 		}
-		if err := r.describe(ctx); err != nil {
-			return fmt.Errorf("%s: %w", r.Name, err)
-		}
-		c.runs = append(c.runs, r)
+		s.known[side], runs = known, append(runs, known[:len(inputs)]...)
 	}
+	return runs, nil
+}
+
+// load chooses the metric, and reads the costs of each run.
+func (c *Comparison) load(ctx context.Context) error {
 	name, err := c.metricName()
 	if err != nil {
 		return err
@@ -117,70 +125,11 @@ func gapBetween(steps []schemas.Step) float64 {
 	return sum / max(count, 1)
 }
 
-func (r *run) has(metric string) bool {
-	return slices.ContainsFunc(metricset.FirstNamed(r.metrics, metric), query.HasCosts)
-}
-
-// metricName returns the chosen metric, or else the most telling one that all runs have, or "".
-func (c *Comparison) metricName() (string, error) {
-	if names := c.Options.Selection.Metrics; len(names) > 0 {
-		return names[0], nil
-	}
-	first, last := c.runs[0], c.runs[len(c.runs)-1]
-	common := func(metrics []schemas.Metric) []schemas.Metric {
-		return slices.DeleteFunc(slices.Clone(metrics), func(m schemas.Metric) bool {
-			return slices.ContainsFunc(c.runs, func(r *run) bool { return !r.has(m.Name) })
-		})
-	}
-	if leading := common(slices.Concat(query.DefaultMetrics(first.info, first.metrics), query.DefaultMetrics(last.info, last.metrics))); len(leading) > 0 {
-		return c.mostTelling(leading), nil
-	} else if others := common(first.metrics); len(others) > 0 {
-		return others[0].Name, nil
-	}
-	lack := fmt.Sprintf("no metric is in all runs (%s has %s; %s has %s)", first.Name, first.leadingMetrics(), last.Name, last.leadingMetrics())
-	s := c.Options.Selection
-	if s.Filter != "" || len(s.Drop)+len(s.Ranks) > 0 || slices.ContainsFunc(c.runs, func(r *run) bool { return r.info.ElapsedNS.Value == 0 }) {
-		return "", fmt.Errorf("there is nothing to compare: %s", lack)
-	}
-	c.warn("Call paths are not compared, as %s.", lack)
-	return "", nil
-}
-
-// mostTelling returns the first metric that has moved along with the time, so that a stall of the CPU is not sought among kernels.
-func (c *Comparison) mostTelling(metrics []schemas.Metric) string {
-	const notable, explained = 0.02, 0.25
-	basis, time := c.timeBasis()
-	if time == nil || c.Options.Scaling != NoScaling {
-		return metrics[0].Name
-	}
-	moved := c.judge(time)
-	for _, m := range metrics {
-		values := make([]float64, len(c.runs))
-		for i, r := range c.runs {
-			if values[i] = metricset.FirstNamed(r.metrics, m.Name)[0].Total.Value / float64(max(r.info.Ranks, 1)); basis == StepTime {
-				values[i] /= r.steps
-			}
-		}
-		if m.Unit == schemas.Nanoseconds && math.Abs(moved.Change()) > notable*moved.Before && c.judge(values).Change()/moved.Change() > explained {
-			return m.Name
-		}
-	}
-	return metrics[0].Name
-}
-
-func (r *run) leadingMetrics() string {
-	var names []string
-	for _, m := range query.DefaultMetrics(r.info, r.metrics) {
-		names = append(names, m.Name)
-	}
-	if len(names) == 0 {
-		return "none"
-	}
-	return strings.Join(names, ", ")
-}
-
 // readCosts reads the profile. missing is why the run has no such metric, as when a change has removed all copies.
 func (r *run) readCosts(ctx context.Context, selection query.Selection, metric string) (missing, err error) {
+	if r.profile != nil && r.names[chosen] == metric {
+		return nil, nil
+	}
 	names := [metricCount]string{chosen: metric}
 	for i, name := range map[int]string{kernelTime: schemas.GPUKernelTime, kernelCount: schemas.GPUKernelCount} {
 		if r.has(name) {
@@ -203,7 +152,7 @@ func (r *run) readCosts(ctx context.Context, selection query.Selection, metric s
 	if err != nil {
 		return nil, err
 	}
-	r.names = names
+	r.names, r.self = names, [metricCount][]float64{}
 	column := 0
 	for i, name := range names {
 		if name != "" {
@@ -212,21 +161,6 @@ func (r *run) readCosts(ctx context.Context, selection query.Selection, metric s
 		}
 	}
 	return missing, nil
-}
-
-func (c *Comparison) adoptMetric(r *run, name string) error {
-	if name == "" {
-		return nil
-	}
-	switch m := r.profile.Columns[0].Metric; {
-	case m.Kind == schemas.FormulaMetric:
-		return fmt.Errorf("%s is a formula, whose changes do not add up over call paths: compare the metrics in it", m.Name)
-	case c.Metric.Name != "" && m.Unit != c.Metric.Unit:
-		return fmt.Errorf("%s is in %s in %s, but in %s in another run", m.Name, m.Unit, r.Name, c.Metric.Unit)
-	default:
-		c.Metric = m
-		return nil
-	}
 }
 
 // ranks returns how many ranks or processes the costs are summed over.

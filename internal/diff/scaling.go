@@ -2,7 +2,6 @@ package diff
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/hpcq/hpcq/internal/text"
 	"github.com/hpcq/hpcq/schemas"
@@ -31,8 +30,12 @@ type Efficiency struct {
 
 // sizePeer returns what runs grow by: threads only if each is one process.
 func (c *Comparison) sizePeer() string {
-	if i := slices.IndexFunc(c.runs, func(r *run) bool { return r.info.Peer != schemas.ThreadPeer || r.info.WorldSize.Value > 1 }); i >= 0 {
-		return map[bool]string{true: schemas.ProcessPeer, false: schemas.RankPeer}[c.runs[i].info.Peer == schemas.ProcessPeer]
+	for _, r := range c.runs {
+		if r.info.Peer == schemas.ProcessPeer {
+			return schemas.ProcessPeer
+		} else if r.info.Peer != schemas.ThreadPeer || r.info.WorldSize.Value > 1 {
+			return schemas.RankPeer
+		}
 	}
 	return schemas.ThreadPeer
 }
@@ -71,7 +74,7 @@ func (c *Comparison) scaleDivisors() error {
 
 func (c *Comparison) sizes() (p Pair) {
 	p.Before, _ = c.runs[0].size(c.sizePeer())
-	p.After, _ = c.runs[c.befores].size(c.sizePeer())
+	p.After, _ = c.runs[c.firstAfter()].size(c.sizePeer())
 	return p
 }
 

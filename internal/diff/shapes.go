@@ -2,12 +2,12 @@ package diff
 
 import (
 	"context"
-	"errors"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/hpcq/hpcq/cct"
+	"github.com/hpcq/hpcq/internal/store"
 	"github.com/hpcq/hpcq/internal/text"
 	"github.com/hpcq/hpcq/query"
 	"github.com/hpcq/hpcq/schemas"
@@ -15,8 +15,6 @@ import (
 
 // spansInspected is how many calls are looked at for shapes. A program repeats itself long before.
 const spansInspected = 100_000
-
-var errEnough = errors.New("enough rows")
 
 // shapes gives, for each operator, the shapes of the inputs that it was called with.
 type shapes map[string]map[string]bool
@@ -53,12 +51,12 @@ func (r *run) shapes(ctx context.Context) (shapes, error) {
 			shapeOf[span{a.ProfileID, a.Seq}] = strings.Clone(a.InputShapes)
 		}
 		if left--; left == 0 {
-			return errEnough
+			return store.ErrEnough
 		}
 		return nil
 	})
-	if len(shapeOf) == 0 || err != nil && !errors.Is(err, errEnough) {
-		return nil, unlessEnough(err)
+	if len(shapeOf) == 0 || err != nil {
+		return nil, err
 	}
 	tree, err := r.DB.Tree()
 	if err != nil {
@@ -76,16 +74,9 @@ func (r *run) shapes(ctx context.Context) (shapes, error) {
 		}
 		found[name][shape] = true
 		if left--; left == 0 {
-			return errEnough
+			return store.ErrEnough
 		}
 		return nil
 	})
-	return found, unlessEnough(err)
-}
-
-func unlessEnough(err error) error {
-	if errors.Is(err, errEnough) {
-		return nil
-	}
-	return err
+	return found, err
 }

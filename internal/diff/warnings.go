@@ -115,7 +115,7 @@ func (c *Comparison) inspectDamage(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if problems = slices.DeleteFunc(problems, func(p schemas.Problem) bool { return p.Severity != "warning" }); len(problems) > 0 {
+		if problems = slices.DeleteFunc(problems, func(p schemas.Problem) bool { return p.Severity != schemas.Warning }); len(problems) > 0 {
 			c.warn("%s was read with %s, such as %s; hpcq summary lists them.", r.Name, text.Count(len(problems), "warning"), problems[0].Kind)
 		}
 	}

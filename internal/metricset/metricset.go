@@ -14,7 +14,8 @@ const (
 	gpuShareAmongCalls = 0.05
 )
 
-// Default returns the metrics that are shown unless others are asked for, the leading one first.
+// Default returns the metrics that are shown unless others are asked for: first GPU time where the GPU dominates,
+// else CPU or wall time; then the other side's. GPU samples go with GPU time. It returns none if nothing has a cost.
 func Default(run schemas.Run, metrics []schemas.Metric) []schemas.Metric {
 	metrics = slices.DeleteFunc(slices.Clone(metrics), func(m schemas.Metric) bool { return !m.Total.Valid })
 	cpu := FirstNamed(metrics, schemas.CPUTime, schemas.WallTime, "cycles")

@@ -12,9 +12,6 @@ import (
 	"github.com/hpcq/hpcq/cct"
 )
 
-// Separator stands between the frames of a path or a pattern.
-const Separator = " > "
-
 const (
 	anyFrames = "..."
 	maxSteps  = 62 // one bit each, and one for the start
@@ -81,9 +78,9 @@ func split(pattern string, frames []cct.Frame) []string {
 	}
 	var steps []string
 	open := 0
-	for piece := range strings.SplitSeq(pattern, Separator) {
+	for piece := range strings.SplitSeq(pattern, cct.PathSeparator) {
 		if open > 0 {
-			steps[len(steps)-1] += Separator + piece
+			steps[len(steps)-1] += cct.PathSeparator + piece
 			open--
 		} else {
 			steps = append(steps, strings.TrimSpace(piece))
@@ -129,6 +126,3 @@ func globMatches(parts []string, name string) bool {
 	}
 	return strings.HasSuffix(name, parts[len(parts)-1])
 }
-
-// Spellings returns what to try in turn for a pattern that a person has typed: one that names no frame outright may be a part of a name.
-func Spellings(pattern string) []string { return []string{pattern, "*" + pattern + "*"} }

@@ -88,7 +88,7 @@ func TestAgainstRegexp(t *testing.T) {
 			steps = append(steps, "...")
 		}
 		asRegexp := regexp.MustCompile(strings.NewReplacer("/...", `(/\w)*`, "*", `\w`).Replace("/"+strings.Join(steps, "/")) + "$")
-		marks, err := Match(tree, strings.Join(steps, Separator))
+		marks, err := Match(tree, strings.Join(steps, cct.PathSeparator))
 		if err != nil {
 			t.Fatal(err)
 		}

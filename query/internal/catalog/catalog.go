@@ -19,6 +19,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path"
 	"regexp"
 	"strconv"
 	"strings"
@@ -55,14 +56,13 @@ func Load(files fs.FS, glob string) ([]*Definition, error) {
 		return nil, err
 	}
 	definitions := make([]*Definition, len(paths))
-	for i, path := range paths {
-		text, err := fs.ReadFile(files, path)
+	for i, file := range paths {
+		text, err := fs.ReadFile(files, file)
 		if err == nil {
-			name := strings.TrimSuffix(path[strings.LastIndexByte(path, '/')+1:], ".sql")
-			definitions[i], err = parse(name, string(text))
+			definitions[i], err = parse(strings.TrimSuffix(path.Base(file), ".sql"), string(text))
 		}
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", path, err)
+			return nil, fmt.Errorf("%s: %w", file, err)
 		}
 	}
 	return definitions, nil
@@ -100,10 +100,10 @@ func parse(name, text string) (*Definition, error) {
 // Body returns the text after the comments.
 func (d *Definition) Body() string { return d.body }
 
-// Needs returns the names that the body refers to.
-func (d *Definition) Needs() []string {
+// Needs returns the names that a body refers to.
+func Needs(body string) []string {
 	var names []string
-	for _, match := range reference.FindAllStringSubmatch(d.body, -1) {
+	for _, match := range reference.FindAllStringSubmatch(body, -1) {
 		names = append(names, match[1])
 	}
 	return names

@@ -22,7 +22,7 @@ func TestLoad(t *testing.T) {
 		t.Fatal(err)
 	}
 	d := all[0]
-	got := []any{d.Doc, d.Params, d.Columns, d.Needs(), d.SQL(`"old"`, 2)}
+	got := []any{d.Doc, d.Params, d.Columns, Needs(d.Body()), d.SQL(`"old"`, 2)}
 	want := []any{
 		"First line, second line.", []Field{{"n", "", "How many."}}, []Field{{"id", "BIGINT", "An id."}}, []string{"spans"},
 		"CREATE MACRO \"old\".some(n) AS TABLE\nFROM \"old\".spans WHERE f(2) LIMIT n",
