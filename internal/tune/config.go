@@ -2,6 +2,7 @@ package tune
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -16,6 +17,8 @@ import (
 	"time"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/hpcq/hpcq/query"
 )
 
 // Config is a search as the user describes it. Commands run in a copy of the config's folder.
@@ -32,6 +35,14 @@ type Config struct {
 	Rounds, Repairs, Patience, Pairs int
 	Gain                             float64 // the least speedup that is accepted
 	Timeout, ProposeTimeout          time.Duration
+}
+
+// selection is the metric that is timed, over the whole run.
+func (c *Config) selection() (s query.Selection) {
+	if c.Metric != "" {
+		s.Metrics = []string{c.Metric}
+	}
+	return s
 }
 
 // Parameter is an axis of a sweep.
@@ -85,8 +96,11 @@ func parseConfig(content []byte) (*Config, error) {
 	}
 	c := &Config{Repairs: 2, Pairs: 30, Gain: 1.05, Timeout: 10 * time.Minute, ProposeTimeout: 30 * time.Minute}
 	settings := c.settings()
+	for pair := range slices.Chunk(document.Content[0].Content, 2) {
+		pair[0].Value = strings.ToLower(pair[0].Value) // so that Build after build is seen to be given twice
+	}
 	err := eachEntry(document.Content[0], func(name string, value *yaml.Node) error {
-		set, ok := settings[strings.ToLower(name)]
+		set, ok := settings[name]
 		if !ok {
 			return fmt.Errorf("there is no such setting; there are: %s", strings.Join(slices.Sorted(maps.Keys(settings)), ", "))
 		}
@@ -236,8 +250,10 @@ func (c *Config) complete() error {
 			return fmt.Errorf("%q: %w", pattern, err)
 		}
 	}
-	if c.Rounds == 0 {
-		c.Rounds = map[bool]int{true: proposalRounds, false: sweepRounds}[c.Propose != ""]
+	if c.Propose != "" {
+		c.Rounds = cmp.Or(c.Rounds, proposalRounds)
+	} else {
+		c.Rounds = cmp.Or(c.Rounds, sweepRounds)
 	}
 	return nil
 }

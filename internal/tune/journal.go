@@ -130,7 +130,7 @@ func readAttempts(dir string) (attempts []schemas.Attempt, _ error) {
 		})
 	}
 	for i, a := range attempts {
-		if int(a.Number) != i || a.Parent.Value < 0 || a.Parent.Value > a.Number {
+		if int(a.Number) != i || a.Parent.Value < 0 || a.Parent.Valid && a.Parent.Value >= a.Number {
 			err = errors.New("its rows are out of order")
 		}
 	}

@@ -83,11 +83,7 @@ func (r *request) describeRun(ctx context.Context, c *Config) error {
 		return err
 	}
 	r.Findings = advice.Findings[:min(len(advice.Findings), mostFindings)]
-	var selection query.Selection
-	if c.Metric != "" {
-		selection.Metrics = []string{c.Metric}
-	}
-	profile, err := db.Profile(ctx, selection)
+	profile, err := db.Profile(ctx, c.selection())
 	if err == nil && len(profile.Columns) > 0 {
 		r.Functions = report.New(profile, report.Options{View: report.Flat, Threshold: leastPercent})
 	}

@@ -47,13 +47,14 @@ func (w *workshop) race(ctx context.Context, r *race, first int) (outcome string
 	r.close()
 	r.runs = [2][]diff.Input{}
 	all := looks(first, w.config.Pairs)
+	series := w.newSeries(1 - (1-noise.Level)/float64(len(all)))
 	for _, pairs := range all {
 		for len(r.runs[1]) < pairs {
 			if err := w.runPair(ctx, r); err != nil {
 				return "", err
 			}
 		}
-		if r.result, err = w.compare(ctx, r.runs[0], r.runs[1], 1-(1-noise.Level)/float64(len(all))); err != nil {
+		if r.result, err = compare(ctx, series, r.runs[0], r.runs[1]); err != nil {
 			return "", err
 		}
 		if outcome = decide(r.result.Total, pairs, w.config.Gain); outcome != "" {

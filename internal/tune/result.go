@@ -2,22 +2,10 @@ package tune
 
 import (
 	"path/filepath"
-	"slices"
 
 	"github.com/hpcq/hpcq/internal/report"
 	"github.com/hpcq/hpcq/schemas"
 )
-
-// confirmation returns the last one of the best attempt, or nil.
-func confirmation(attempts []schemas.Attempt) *schemas.Attempt {
-	winner := best(attempts)
-	for _, a := range slices.Backward(attempts) {
-		if a.Kind == schemas.Confirmation && a.Parent.Value == winner {
-			return &a
-		}
-	}
-	return nil
-}
 
 // result has a patch only if the winner's gain has been confirmed.
 func (j *journal) result(c *Config) (*report.Tuning, error) {

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/hpcq/hpcq/schemas"
 )
 
 const leastConfig = "check: 'true'\nmeasure: run\n"
@@ -30,6 +32,7 @@ func TestConfigErrorsNameLineAndCause(t *testing.T) {
 		leastConfig + "propose: x":                 "files is missing",
 		leastConfig + "biuld: make":                "line 3: biuld: there is no such setting",
 		leastConfig + "check: again":               "line 3: check: it is given twice",
+		leastConfig + "Check: again":               "line 3: check: it is given twice",
 		leastConfig + "build: [cc, k.c]":           "line 3: build: it takes one text",
 		leastConfig + "build: echo a: b":           "needs quotes",
 		leastConfig + "sweep:\n\tA: [1]":           "not tabs",
@@ -97,5 +100,17 @@ func TestASweepTriesNeighboursFirstAndAllInTheEnd(t *testing.T) {
 	}
 	if got := strings.Join(order, " "); got != "1x 3x 2y 1y 3y" {
 		t.Error(got)
+	}
+}
+
+func TestARepairOfItselfIsDamage(t *testing.T) {
+	j := &journal{dir: t.TempDir()}
+	for _, a := range []schemas.Attempt{{Kind: schemas.Original}, {Number: 1, Parent: schemas.Some[int32](1), Kind: schemas.Repair}} {
+		if err := j.add(a, version{}, ""); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if _, err := readAttempts(j.dir); err == nil || !strings.Contains(err.Error(), "is damaged") {
+		t.Errorf("got %v", err)
 	}
 }

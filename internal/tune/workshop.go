@@ -10,6 +10,7 @@ import (
 
 	"github.com/hpcq/hpcq/ingest"
 	"github.com/hpcq/hpcq/internal/diff"
+	"github.com/hpcq/hpcq/internal/store"
 	"github.com/hpcq/hpcq/query"
 	"github.com/hpcq/hpcq/schemas"
 )
@@ -84,11 +85,13 @@ func (w *workshop) measure(ctx context.Context, b *build) (*query.DB, error) {
 		return nil, err
 	}
 	entries, _ := os.ReadDir(out) // a failure shows as nothing
-	switch ready := databaseIn(out, entries); {
+	switch ready := store.Find(out); {
 	case len(entries) == 0:
 		return nil, rejection{schemas.Broken, "measure left nothing in the folder $HPCQ_OUT", log}
-	case ready != "":
-		err = os.Rename(ready, dest)
+	case len(ready) > 1:
+		return nil, rejection{schemas.Broken, fmt.Sprintf("measure left %d databases in the folder $HPCQ_OUT, and a run must be one", len(ready)), log}
+	case len(ready) == 1:
+		err = os.Rename(ready[0], dest)
 	default:
 		if _, err = ingest.Ingest(ctx, []string{out}, dest, w.ingest); err != nil && ctx.Err() == nil {
 			return nil, rejection{schemas.Broken, "what measure left cannot be ingested: " + err.Error(), log}
@@ -97,22 +100,11 @@ func (w *workshop) measure(ctx context.Context, b *build) (*query.DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	return query.Open(dest)
-}
-
-// databaseIn returns out or a folder in it, if that is a database already.
-func databaseIn(out string, entries []os.DirEntry) string {
-	dirs := []string{out}
-	for _, e := range entries {
-		dirs = append(dirs, filepath.Join(out, e.Name()))
+	db, err := query.Open(dest)
+	if err != nil {
+		return nil, rejection{schemas.Broken, "what measure left cannot be opened: " + err.Error(), log}
 	}
-	for _, dir := range dirs {
-		if db, err := query.Open(dir); err == nil {
-			_ = db.Close() // it was only read
-			return dir
-		}
-	}
-	return ""
+	return db, nil
 }
 
 func release(runs ...diff.Input) {
@@ -122,13 +114,16 @@ func release(runs ...diff.Input) {
 	}
 }
 
-// compare judges pairs of runs by the config's metric and filter.
-func (w *workshop) compare(ctx context.Context, before, after []diff.Input, level float64) (*diff.Comparison, error) {
-	options := diff.Options{Selection: query.Selection{Filter: w.config.Filter}, Paired: true, Level: level}
-	if w.config.Metric != "" {
-		options.Selection.Metrics = []string{w.config.Metric}
-	}
-	c, err := diff.Compare(ctx, before, after, options)
+// newSeries judges pairs of runs by the config's metric and filter.
+func (w *workshop) newSeries(level float64) *diff.Series {
+	selection := w.config.selection()
+	selection.Filter = w.config.Filter
+	return &diff.Series{Options: diff.Options{Selection: selection, Paired: true, Level: level}}
+}
+
+// compare rejects runs that show no time.
+func compare(ctx context.Context, series *diff.Series, before, after []diff.Input) (*diff.Comparison, error) {
+	c, err := series.Compare(ctx, before, after)
 	if err == nil && c.Total.After <= 0 {
 		err = fmt.Errorf("it has no %s where that is measured", diff.BasisWords(c.Basis))
 	}
