@@ -116,7 +116,7 @@ const PathSeparator = " > "
 
 // PathText spells Path with whole names, as in "main > solve > MPI_Wait".
 func (t *Tree) PathText(id ID) string {
-	names := make([]string, 0, 64) // on the stack, as SQL asks for the path of every context
+	names := make([]string, 0, 64) // on the stack, so that only the text is allocated
 	for ; id != Root; id = t.Function(t.parent[id]) {
 		names = append(names, t.Frame(id).Name)
 	}

@@ -47,7 +47,7 @@ type Function struct {
 	Name   string
 	Params []Type
 	Result Type
-	// Eval returns an int32, float64 or string, as Result says, or nil for NULL.
+	// Eval returns an int32, float64, or string or bytes, as Result says, or nil for NULL.
 	// It is called from several threads, and must copy any text that it keeps.
 	Eval func(args []arrow.Array, row int) (any, error)
 }
@@ -125,6 +125,8 @@ func (f *registered) call(input capi.DataChunk, output capi.Vector) error {
 			unsafe.Slice((*float64)(data), rows)[row] = value
 		case string:
 			capi.VectorAssignStringElementLen(output, capi.IdxT(row), []byte(value))
+		case []byte:
+			capi.VectorAssignStringElementLen(output, capi.IdxT(row), value)
 		default:
 			capi.ValiditySetRowInvalid(validity, capi.IdxT(row))
 		}
