@@ -8,9 +8,9 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/hpcq/hpcq/cct"
+	"github.com/hpcq/hpcq/internal/formula"
 	"github.com/hpcq/hpcq/internal/pattern"
 	"github.com/hpcq/hpcq/query/internal/duck"
-	"github.com/hpcq/hpcq/query/internal/formula"
 )
 
 // natives are the SQL functions written in Go, on which the files in views/

@@ -33,7 +33,7 @@ func (s *Session) compute(ctx context.Context, schema *sqlSchema, names []string
 		if table == nil {
 			continue
 		}
-		content, err := schema.db.resultFile(ctx, table)
+		content, err := schema.db.whole().ResultFile(ctx, table)
 		if err != nil {
 			return err
 		}

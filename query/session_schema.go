@@ -35,7 +35,7 @@ func (s *Session) addSchema(ctx context.Context, name string, db *DB) error {
 	for _, table := range schemas.Tables() {
 		var files []string
 		for _, file := range db.Manifest().Tables[table.Name] {
-			files = append(files, s.share(db.store.File(file)))
+			files = append(files, s.share(db.whole().Store().File(file)))
 		}
 		schema.pending[table.Name] = parquetView(schema.quoted+"."+table.Name, files...)
 	}

@@ -66,7 +66,7 @@ func (s *SparkSession) shortNames(ctx context.Context) (string, error) {
 			names[f.Name] = true
 		}
 	}
-	err = store.Each(ctx, s.db.store, schemas.ContextCosts, nil, func(cost *schemas.ContextCost) error {
+	err = store.Each(ctx, s.db.whole().Store(), schemas.ContextCosts, nil, func(cost *schemas.ContextCost) error {
 		if ofKernels[cost.MetricID] && cost.Self != 0 && uint(cost.CtxID) < uint(tree.Len()) {
 			names[tree.Frame(tree.Function(cct.ID(cost.CtxID))).Name] = true
 		}

@@ -9,7 +9,7 @@ import (
 
 func TestComparison(t *testing.T) {
 	before, after := uitest.Open(t, "advice/loader-stall/bad.json.gz"), uitest.Open(t, "advice/loader-stall/fixed.json.gz")
-	u := startWith(t, after, 120, 24, &Comparison{Before: []*query.DB{before}, PerStep: true})
+	u := startWith(t, after, 120, 24, &Comparison{Before: []*query.DB{(*query.DB)(before)}, PerStep: true})
 	u.sees(`step time -18.9%`, `per step`, `before +after +↓change`, `81.7 ms +-81.7 ms +gone █.*_SingleProcess`, `^ +8.34 ms +\+8.34 ms +new .*_MultiProcessing`)
 	u.press("c").sees(`for one run`)
 	u.press("3").sees(`own change`)

@@ -6,12 +6,12 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/hpcq/hpcq/query"
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/tui/internal/uitest"
 )
 
 // smooth opens the generated pages of a kernel, with their source file where they say it is.
-func smooth(t *testing.T) *query.DB {
+func smooth(t *testing.T) *rundb.DB {
 	dir := t.TempDir()
 	if err := os.CopyFS(dir, os.DirFS("../testdata/kernel")); err != nil {
 		t.Fatal(err)

@@ -9,6 +9,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/hpcq/hpcq/query"
 	"github.com/hpcq/hpcq/tui/internal/ui"
 	"github.com/hpcq/hpcq/tui/internal/uitest"
 )
@@ -125,7 +126,7 @@ func TestALargeTree(t *testing.T) {
 			add(fmt.Sprint("leaf", i), 10*wide+10*i, 1+i%7)
 		}
 	})
-	m := New(t.Context(), db, Options{Theme: Dark})
+	m := New(t.Context(), (*query.DB)(db), Options{Theme: Dark})
 	defer m.Close()
 	u := user{m, t}.send(tea.WindowSizeMsg{Width: 120, Height: 20})
 	rest := m.update(m.Init()())

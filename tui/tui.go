@@ -13,6 +13,7 @@ import (
 
 	"github.com/hpcq/hpcq/internal/diff"
 	"github.com/hpcq/hpcq/internal/palette"
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/query"
 	"github.com/hpcq/hpcq/tui/internal/findings"
 	"github.com/hpcq/hpcq/tui/internal/kernelview"
@@ -52,7 +53,7 @@ type Comparison struct {
 
 func inputs(dbs []*query.DB) (all []diff.Input) {
 	for _, db := range dbs {
-		all = append(all, diff.Input{Name: db.Dir(), DB: db})
+		all = append(all, diff.Input{Name: db.Dir(), DB: (*rundb.DB)(db)})
 	}
 	return all
 }
@@ -90,8 +91,9 @@ func New(ctx context.Context, db *query.DB, options Options) *Model {
 	if c := options.Compare; c != nil {
 		options.SQL.With = append(slices.Clip(options.SQL.With), query.Extra{Name: "before", DB: c.Before[0]}, query.Extra{Name: "after", DB: db})
 	}
-	profile, lanes, sql, advice := profileview.New(ctx, db), timeline.New(ctx, db), sqlview.New(ctx, db, options.SQL), findings.New(ctx, db)
-	kernels := kernelview.New(ctx, db)
+	run := (*rundb.DB)(db)
+	profile, lanes, sql := profileview.New(ctx, run), timeline.New(ctx, run), sqlview.New(ctx, run, options.SQL)
+	advice, kernels := findings.New(ctx, run), kernelview.New(ctx, run)
 	if c := options.Compare; c != nil {
 		profile.Compare(inputs(c.Before), inputs(append([]*query.DB{db}, c.Repeats...)), diff.Options{PerStep: c.PerStep, PerRank: c.PerRank})
 	}

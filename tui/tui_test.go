@@ -14,6 +14,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/hpcq/hpcq/internal/canvas"
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/internal/text"
 	"github.com/hpcq/hpcq/query"
 	"github.com/hpcq/hpcq/tui/internal/uitest"
@@ -30,12 +31,12 @@ type user struct {
 	t *testing.T
 }
 
-func start(t *testing.T, db *query.DB, width, height int) user {
+func start(t *testing.T, db *rundb.DB, width, height int) user {
 	return startWith(t, db, width, height, nil)
 }
 
-func startWith(t *testing.T, db *query.DB, width, height int, compare *Comparison) user {
-	u := user{New(t.Context(), db, Options{Title: "run", Theme: Dark, Compare: compare, SQL: query.SessionOptions{Threads: 1, TempDir: t.TempDir()}}), t}
+func startWith(t *testing.T, db *rundb.DB, width, height int, compare *Comparison) user {
+	u := user{New(t.Context(), (*query.DB)(db), Options{Title: "run", Theme: Dark, Compare: compare, SQL: query.SessionOptions{Threads: 1, TempDir: t.TempDir()}}), t}
 	t.Cleanup(func() {
 		if err := u.Close(); err != nil {
 			t.Error(err)
@@ -76,7 +77,7 @@ func (u user) sees(patterns ...string) user {
 }
 
 // generated returns a trace of ranges on one thread, each given as name, start and length in µs.
-func generated(t *testing.T, each func(add func(name string, start, length int))) *query.DB {
+func generated(t *testing.T, each func(add func(name string, start, length int))) *rundb.DB {
 	var events []string
 	each(func(name string, start, length int) {
 		events = append(events, fmt.Sprintf(`{"ph":"X","name":"%s","pid":1,"tid":1,"ts":%d,"dur":%d}`, name, 1+start, length))
@@ -90,7 +91,7 @@ func generated(t *testing.T, each func(add func(name string, start, length int))
 
 func TestGoldenFrames(t *testing.T) {
 	t.Parallel()
-	databases := map[string]*query.DB{lateRank: uitest.Open(t, lateRank), twoLayers: uitest.Open(t, twoLayers)}
+	databases := map[string]*rundb.DB{lateRank: uitest.Open(t, lateRank), twoLayers: uitest.Open(t, twoLayers)}
 	for _, c := range []struct {
 		name, input, keys string
 		width, height     int
@@ -137,7 +138,7 @@ func TestFindingsLeadToTreeAndTimeline(t *testing.T) {
 	start(t, uitest.Open(t, lateRank), 100, 24).press("7 s").sees("refine_mesh", "rank 2", "!straggler").press("7 t").sees("refine_mesh", "!straggler")
 }
 
-func hostile(t *testing.T) *query.DB {
+func hostile(t *testing.T) *rundb.DB {
 	return generated(t, func(add func(string, int, int)) {
 		names := []string{`\u001b[2J\u001b]0;x\u0007`, `計算する👩‍🔬`, `a\nb\tc\u009b31m`, `\u202eé\u0301\u0301`, strings.Repeat("long<", 20_000), ``, `*`, `a > b`}
 		for i, name := range names {
@@ -164,7 +165,7 @@ func TestNoSizeKeyOrNameDoesHarm(t *testing.T) {
 	keys := strings.Fields(`1 1 2 3 4 5 5 8 I tab up down down left right right enter space esc backspace pgup pgdown home end H z z Z b T n N c p o m s
 		x X u U a F C J K ? + w d v`)
 	phrases := []string{"/ a enter", "f a enter", "- * enter", "r 1 enter", "t 0-9 enter", "= wall_time/2 enter", "/ 計算\x1b"}
-	for seed, db := range []*query.DB{uitest.Open(t, lateRank), uitest.Open(t, twoLayers), hostile(t), smooth(t), uitest.Open(t, "hpctoolkit/inlined-cxx/database")} {
+	for seed, db := range []*rundb.DB{uitest.Open(t, lateRank), uitest.Open(t, twoLayers), hostile(t), smooth(t), uitest.Open(t, "hpctoolkit/inlined-cxx/database")} {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			random, u := rand.New(rand.NewPCG(uint64(seed), 1)), start(t, db, 80, 24)

@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hpcq/hpcq/internal/report"
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/internal/text"
-	"github.com/hpcq/hpcq/query"
 	"github.com/hpcq/hpcq/schemas"
 )
 
@@ -23,13 +23,13 @@ type printable interface {
 }
 
 type analysis struct {
-	run func(context.Context, *query.DB, report.AnalysisOptions) (printable, error)
+	run func(context.Context, *rundb.DB, report.AnalysisOptions) (printable, error)
 	// flags are those that only it takes.
 	flags []string
 }
 
-func analysisOf[T printable](run func(context.Context, *query.DB, report.AnalysisOptions) (T, error), flags ...string) analysis {
-	return analysis{func(ctx context.Context, db *query.DB, options report.AnalysisOptions) (printable, error) {
+func analysisOf[T printable](run func(context.Context, *rundb.DB, report.AnalysisOptions) (T, error), flags ...string) analysis {
+	return analysis{func(ctx context.Context, db *rundb.DB, options report.AnalysisOptions) (printable, error) {
 		return run(ctx, db, options)
 	}, flags}
 }

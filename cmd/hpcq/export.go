@@ -16,6 +16,7 @@ import (
 
 	"github.com/hpcq/hpcq/internal/export"
 	"github.com/hpcq/hpcq/internal/output"
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/internal/text"
 	"github.com/hpcq/hpcq/query"
 	"github.com/hpcq/hpcq/schemas"
@@ -110,7 +111,7 @@ func runName(input string) string {
 }
 
 // windowOf turns times since the start of the run into times since the Unix epoch.
-func windowOf(ctx context.Context, db *query.DB, from, to schemas.Null[int64]) (start, end int64, _ error) {
+func windowOf(ctx context.Context, db *rundb.DB, from, to schemas.Null[int64]) (start, end int64, _ error) {
 	run, err := db.Run(ctx)
 	if err != nil {
 		return 0, 0, err

@@ -7,17 +7,17 @@ import (
 
 	"github.com/hpcq/hpcq/ingest"
 	"github.com/hpcq/hpcq/internal/cache"
-	"github.com/hpcq/hpcq/query"
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/schemas"
 )
 
 // open opens a database or, through the cache, a raw input; under --step, only those steps of it.
-func (a *app) open(ctx context.Context, path string) (*query.DB, error) {
+func (a *app) open(ctx context.Context, path string) (*rundb.DB, error) {
 	return a.openPart(ctx, path, a.steps.String())
 }
 
 // openPart is open with other steps than --step gives; "" for all.
-func (a *app) openPart(ctx context.Context, path, steps string) (*query.DB, error) {
+func (a *app) openPart(ctx context.Context, path, steps string) (*rundb.DB, error) {
 	db, err := a.openDerived(ctx, path, steps)
 	if err == nil && len(a.reading.listings) > 0 {
 		if err = db.UseListings(ctx, a.reading.listings); err != nil {
@@ -28,7 +28,7 @@ func (a *app) openPart(ctx context.Context, path, steps string) (*query.DB, erro
 }
 
 // openDerived opens the database that the flags make of path.
-func (a *app) openDerived(ctx context.Context, path, steps string) (db *query.DB, err error) {
+func (a *app) openDerived(ctx context.Context, path, steps string) (db *rundb.DB, err error) {
 	if ingest.IsStream(path) {
 		if a.reading.alignsClocks {
 			return nil, usageErrorf("--align-clocks needs files or a database: ingest the stream first")
@@ -49,8 +49,8 @@ func (a *app) openDerived(ctx context.Context, path, steps string) (db *query.DB
 }
 
 // openWhole is open, whatever --step says.
-func (a *app) openWhole(ctx context.Context, path string) (*query.DB, error) {
-	db, err := query.Open(path)
+func (a *app) openWhole(ctx context.Context, path string) (*rundb.DB, error) {
+	db, err := rundb.Open(path)
 	if !errors.Is(err, schemas.ErrNotDatabase) {
 		return db, err
 	}
@@ -67,11 +67,11 @@ func (a *app) openWhole(ctx context.Context, path string) (*query.DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	return query.Open(dir)
+	return rundb.Open(dir)
 }
 
 // openStream ingests what can be read only once. An open database needs no name, so none is left.
-func (a *app) openStream(ctx context.Context, input, steps string) (*query.DB, error) {
+func (a *app) openStream(ctx context.Context, input, steps string) (*rundb.DB, error) {
 	dir, err := os.MkdirTemp(a.limits.TempDir, "hpcq-")
 	if err != nil {
 		return nil, err
@@ -80,5 +80,5 @@ func (a *app) openStream(ctx context.Context, input, steps string) (*query.DB, e
 	if err := a.ingest(ctx, []string{input}, dir, ingest.Options{Steps: steps}); err != nil {
 		return nil, err
 	}
-	return query.Open(dir)
+	return rundb.Open(dir)
 }

@@ -11,7 +11,7 @@ import (
 
 	"github.com/hpcq/hpcq/ingest"
 	"github.com/hpcq/hpcq/internal/cache"
-	"github.com/hpcq/hpcq/query"
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/schemas"
 )
 
@@ -36,7 +36,7 @@ func (f *readingFlags) addTo(root *cobra.Command) {
 	}
 }
 
-func (f *readingFlags) applyTo(db *query.DB, err error) (*query.DB, error) {
+func (f *readingFlags) applyTo(db *rundb.DB, err error) (*rundb.DB, error) {
 	if err == nil {
 		db.SetCommunication(f.communication)
 		db.SetTempDir(f.tempDir)
@@ -45,8 +45,8 @@ func (f *readingFlags) applyTo(db *query.DB, err error) (*query.DB, error) {
 }
 
 // openAligned opens, through the cache, a copy of the database of path with its clocks corrected.
-func (a *app) openAligned(ctx context.Context, path string, whole *query.DB) (*query.DB, error) {
-	rows, err := query.Results(ctx, whole, schemas.ClockOffsets)
+func (a *app) openAligned(ctx context.Context, path string, whole *rundb.DB) (*rundb.DB, error) {
+	rows, err := rundb.Results(ctx, whole, schemas.ClockOffsets)
 	if err != nil {
 		return nil, err
 	} else if len(rows) == 0 {
@@ -66,5 +66,5 @@ func (a *app) openAligned(ctx context.Context, path string, whole *query.DB) (*q
 	if err != nil {
 		return nil, err
 	}
-	return query.Open(dir)
+	return rundb.Open(dir)
 }

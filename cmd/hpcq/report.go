@@ -6,8 +6,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hpcq/hpcq/internal/report"
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/internal/text"
-	"github.com/hpcq/hpcq/query"
 	"github.com/hpcq/hpcq/schemas"
 )
 
@@ -75,10 +75,10 @@ With --from or --to, costs are taken from the traces.`,
 // completeMetrics offers a database's metrics. It never ingests: a Tab must answer at once.
 func completeMetrics(command *cobra.Command, args []string, _ string) (names []cobra.Completion, _ cobra.ShellCompDirective) {
 	if len(args) > 0 {
-		if db, err := query.Open(args[0]); err == nil {
+		if db, err := rundb.Open(args[0]); err == nil {
 			defer db.Close()
-			metrics, _ := query.ReadAll(command.Context(), db, schemas.Metrics)
-			for _, m := range query.ShowableMetrics(metrics) {
+			metrics, _ := rundb.ReadAll(command.Context(), db, schemas.Metrics)
+			for _, m := range rundb.ShowableMetrics(metrics) {
 				names = append(names, cobra.CompletionWithDesc(text.Safe(m.Name), text.Safe(m.Description)))
 			}
 		}

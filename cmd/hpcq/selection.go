@@ -5,12 +5,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/hpcq/hpcq/query"
+	"github.com/hpcq/hpcq/internal/rundb"
 )
 
 // addSelectionFlags adds the flags that choose costs. Once they are parsed, the result gives what they chose.
-func addSelectionFlags(command *cobra.Command, metricUsage string) func() query.Selection {
-	var selection query.Selection
+func addSelectionFlags(command *cobra.Command, metricUsage string) func() rundb.Selection {
+	var selection rundb.Selection
 	flags := command.Flags()
 	flags.StringSliceVar(&selection.Metrics, "metric", nil, metricUsage)
 	addRanks(command, &selection.Ranks)
@@ -30,7 +30,7 @@ func addSelectionFlags(command *cobra.Command, metricUsage string) func() query.
 	complete(command, "hide", cobra.NoFileCompletions)
 	complete(command, "drop", cobra.NoFileCompletions)
 
-	return func() query.Selection {
+	return func() rundb.Selection {
 		selection.ChargeForward = *charge == "forward"
 		return selection
 	}

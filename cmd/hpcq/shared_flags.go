@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hpcq/hpcq/internal/numbers"
-	"github.com/hpcq/hpcq/query"
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/schemas"
 )
 
@@ -60,11 +60,11 @@ func addThreshold(command *cobra.Command, percent *float64, initial float64) {
 	})
 }
 
-func addRanks(command *cobra.Command, ranges *[]query.RankRange) {
+func addRanks(command *cobra.Command, ranges *[]rundb.RankRange) {
 	addParsed(command, "rank", "count only these `RANKS`, such as 2 or 0-3,8", "", func(list string) error {
 		ranks, ok := numbers.Parse(list)
 		for _, r := range ranks {
-			*ranges, ok = append(*ranges, query.RankRange{First: int32(r.First), Last: int32(r.Last)}), ok && r.Last <= math.MaxInt32
+			*ranges, ok = append(*ranges, rundb.RankRange{First: int32(r.First), Last: int32(r.Last)}), ok && r.Last <= math.MaxInt32
 		}
 		if !ok {
 			return errors.New("it takes ranks such as 2 or 0-3,8")

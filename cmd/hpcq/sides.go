@@ -11,6 +11,7 @@ import (
 	"github.com/hpcq/hpcq/internal/diff"
 	"github.com/hpcq/hpcq/internal/output"
 	"github.com/hpcq/hpcq/internal/parquetio"
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/query"
 	"github.com/hpcq/hpcq/schemas"
 )
@@ -65,21 +66,21 @@ func (s sides) Close() {
 func (a *app) openSides(ctx context.Context, flags *comparisonFlags, args []string) (s sides, _ error) {
 	before, after, err := flags.paths(args)
 	for i, path := range slices.Concat(before, after) {
-		var db *query.DB
+		var db *rundb.DB
 		if db, err = a.open(ctx, path); err != nil {
 			s.Close()
 			return sides{}, err
 		} else if i < len(before) {
 			s.before = append(s.before, diff.Input{Name: path, DB: db})
 		} else {
-			s.after = append(s.after, diff.Input{Name: path, DB: db})
+			s.after = append(s.after, diff.Input{Name: path, DB: (*query.DB)(db)})
 		}
 	}
 	return s, err
 }
 
 // queryBoth runs SQL on two runs, as the schemas before and after, and on one more table.
-func queryBoth[Row any](ctx context.Context, a *app, before, after *query.DB, table schemas.TableOf[Row], rows []Row, sql string, format resultFormat) error {
+func queryBoth[Row any](ctx context.Context, a *app, before, after *rundb.DB, table schemas.TableOf[Row], rows []Row, sql string, format resultFormat) error {
 	sql, err := a.queryText(ctx, []string{sql})
 	if err != nil {
 		return err
@@ -93,8 +94,8 @@ func queryBoth[Row any](ctx context.Context, a *app, before, after *query.DB, ta
 		return err
 	}
 	options := a.sessionOptions()
-	options.With = []query.Extra{{Name: "before", DB: before}, {Name: "after", DB: after}, {Name: table.Name, File: file.Name()}}
-	session, err := query.NewSession(ctx, after, options)
+	options.With = []query.Extra{{Name: "before", DB: (*query.DB)(before)}, {Name: "after", DB: (*query.DB)(after)}, {Name: table.Name, File: file.Name()}}
+	session, err := query.NewSession(ctx, (*query.DB)(after), options)
 	if err != nil {
 		return err
 	}

@@ -17,6 +17,7 @@ import (
 
 	"github.com/hpcq/hpcq/ingest"
 	"github.com/hpcq/hpcq/internal/output"
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/internal/shell"
 	"github.com/hpcq/hpcq/internal/spark"
 	"github.com/hpcq/hpcq/internal/sqltext"
@@ -127,8 +128,8 @@ func (a *app) sql(ctx context.Context, args []string, flags sqlFlags) error {
 	return err
 }
 
-func (a *app) askSpark(ctx context.Context, db *query.DB, sql string, format output.Format, flags sqlFlags) error {
-	session, err := query.NewSparkSession(db, flags.engine.String())
+func (a *app) askSpark(ctx context.Context, db *rundb.DB, sql string, format output.Format, flags sqlFlags) error {
+	session, err := query.NewSparkSession((*query.DB)(db), flags.engine.String())
 	if err != nil {
 		return err
 	}
@@ -182,7 +183,7 @@ func (a *app) sessionOptions() query.SessionOptions {
 	return query.SessionOptions{Threads: a.limits.Threads, Memory: a.limits.Memory, TempDir: a.limits.TempDir}
 }
 
-func (a *app) withSession(ctx context.Context, db *query.DB, with []string, use func(*query.Session) error) error {
+func (a *app) withSession(ctx context.Context, db *rundb.DB, with []string, use func(*query.Session) error) error {
 	options := a.sessionOptions()
 	for _, flag := range with {
 		extra, err := a.openExtra(ctx, flag)
@@ -194,7 +195,7 @@ func (a *app) withSession(ctx context.Context, db *query.DB, with []string, use 
 		}
 		options.With = append(options.With, extra)
 	}
-	session, err := query.NewSession(ctx, db, options)
+	session, err := query.NewSession(ctx, (*query.DB)(db), options)
 	if err != nil {
 		return err
 	}
@@ -210,7 +211,7 @@ func (a *app) openExtra(ctx context.Context, flag string) (query.Extra, error) {
 	if err == nil && (info.IsDir() || info.Mode().IsRegular() && !tableSuffix.MatchString(path)) {
 		db, err := a.open(ctx, path)
 		if _, isRun := errors.AsType[stepError](err); err == nil || isRun || info.IsDir() {
-			return query.Extra{Name: name, DB: db}, err
+			return query.Extra{Name: name, DB: (*query.DB)(db)}, err
 		}
 	}
 	return query.Extra{Name: name, File: path}, nil

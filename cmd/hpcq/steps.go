@@ -12,7 +12,7 @@ import (
 	"github.com/hpcq/hpcq/ingest"
 	"github.com/hpcq/hpcq/internal/cache"
 	"github.com/hpcq/hpcq/internal/numbers"
-	"github.com/hpcq/hpcq/query"
+	"github.com/hpcq/hpcq/internal/rundb"
 )
 
 // stepFlag is --step. It reads as "" unless it is given.
@@ -44,7 +44,7 @@ func (f *stepFlag) addTo(root *cobra.Command) {
 type stepError struct{ error }
 
 // openSteps opens, through the cache, what --step leaves of the database of path.
-func (a *app) openSteps(ctx context.Context, path string, whole *query.DB) (*query.DB, error) {
+func (a *app) openSteps(ctx context.Context, path string, whole *rundb.DB) (*rundb.DB, error) {
 	databases, err := cache.Default()
 	if err != nil {
 		return nil, stepError{err}
@@ -56,5 +56,5 @@ func (a *app) openSteps(ctx context.Context, path string, whole *query.DB) (*que
 	if err != nil {
 		return nil, stepError{fmt.Errorf("%s: %w", path, err)}
 	}
-	return query.Open(dir)
+	return rundb.Open(dir)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/query"
 	"github.com/hpcq/hpcq/tui"
 )
@@ -68,10 +69,10 @@ change. SQL then has the schemas before and after; the other views are of AFTER.
 		defer runs.Close()
 		options.Compare = &tui.Comparison{PerStep: how.PerStep, PerRank: how.PerRank}
 		for _, run := range runs.before {
-			options.Compare.Before = append(options.Compare.Before, run.DB)
+			options.Compare.Before = append(options.Compare.Before, (*query.DB)(run.DB))
 		}
 		for _, run := range runs.after[1:] {
-			options.Compare.Repeats = append(options.Compare.Repeats, run.DB)
+			options.Compare.Repeats = append(options.Compare.Repeats, (*query.DB)(run.DB))
 		}
 		options.Title = runTitle(runs.before[0].Name) + " → " + runTitle(runs.after[0].Name)
 		return a.runUI(ctx, runs.after[0].DB, options)
@@ -79,7 +80,7 @@ change. SQL then has the schemas before and after; the other views are of AFTER.
 	return command
 }
 
-func (a *app) runUI(ctx context.Context, db *query.DB, options tui.Options) error {
+func (a *app) runUI(ctx context.Context, db *rundb.DB, options tui.Options) error {
 	keyboard := a.stdin
 	if !isTerminal(keyboard) { // as when the input came through it
 		terminal, err := os.Open("/dev/tty")
@@ -89,7 +90,7 @@ func (a *app) runUI(ctx context.Context, db *query.DB, options tui.Options) erro
 		defer terminal.Close()
 		keyboard = terminal
 	}
-	return tui.Run(ctx, db, options, keyboard, a.stdout)
+	return tui.Run(ctx, (*query.DB)(db), options, keyboard, a.stdout)
 }
 
 // runTitle names a run after its path, passing over names that every run has.

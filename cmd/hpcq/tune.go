@@ -7,9 +7,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hpcq/hpcq/ingest"
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/internal/text"
 	"github.com/hpcq/hpcq/internal/tune"
-	"github.com/hpcq/hpcq/query"
 	"github.com/hpcq/hpcq/schemas"
 )
 
@@ -78,12 +78,12 @@ func (a *app) queryAttempts(ctx context.Context, config *tune.Config, dir, sql s
 	if err != nil {
 		return err
 	}
-	before, err := query.Open(result.Before)
+	before, err := rundb.Open(result.Before)
 	if err != nil {
 		return err
 	}
 	defer before.Close()
-	after, err := query.Open(result.After)
+	after, err := rundb.Open(result.After)
 	if err != nil {
 		return err
 	}

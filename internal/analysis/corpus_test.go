@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/hpcq/hpcq/ingest"
-	"github.com/hpcq/hpcq/query"
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/schemas"
 )
 
@@ -64,7 +64,7 @@ func TestSkewAddedToRealRanksIsRecovered(t *testing.T) {
 		negated[rank] = -skew
 	}
 	must(t, ingest.Align(t.Context(), open(t, corpus+"/dlrm-8ranks-v100-2023/traces").Dir(), dir, negated, ingest.Options{}))
-	db, err := query.Open(dir)
+	db, err := rundb.Open(dir)
 	must(t, err)
 	defer db.Close()
 	rows := results(t, db, schemas.ClockOffsets)

@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"testing"
 
-	"github.com/hpcq/hpcq/query"
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/schemas"
 )
 
@@ -52,7 +52,7 @@ func TestAStepIsExplained(t *testing.T) {
 	must(t, err)
 	want(t, "a window", describeParts(t, db, parts), "compute cudaLaunchKernel>bias 15", "queue cudaLaunchKernel>bias 5", "compute cudaLaunchKernel>gemm 20")
 
-	profile, err := db.Profile(t.Context(), query.Selection{Metrics: []string{schemas.GPUIdleBlame, schemas.CriticalPathTime}})
+	profile, err := db.Profile(t.Context(), rundb.Selection{Metrics: []string{schemas.GPUIdleBlame, schemas.CriticalPathTime}})
 	must(t, err)
 	if idle, path := profile.Sums[0].Inclusive[0], profile.Sums[1].Inclusive[0]; idle != 415e3 || path != 1100e3 {
 		t.Errorf("as metrics, idleness is %v and the path %v", idle, path)
@@ -133,7 +133,7 @@ func TestRandomTracesAddUp(t *testing.T) {
 			t.Errorf("rank %d has %+v, want %+v", rank, g, b)
 		}
 	}
-	inputs, err := query.ReadAll(t.Context(), db, schemas.Inputs)
+	inputs, err := rundb.ReadAll(t.Context(), db, schemas.Inputs)
 	must(t, err)
 	var left int64
 	for _, in := range inputs {
@@ -151,7 +151,7 @@ func TestSampledThreadsAreBlamedToo(t *testing.T) {
 	t.Parallel()
 	db := open(t, "../../testdata/hpctoolkit/opencl-two-queues/measurements")
 	wantBalanced(t, db)
-	profile, err := db.Profile(t.Context(), query.Selection{Metrics: []string{schemas.GPUIdleBlame}})
+	profile, err := db.Profile(t.Context(), rundb.Selection{Metrics: []string{schemas.GPUIdleBlame}})
 	must(t, err)
 	path := profile.Tree.HotPath(0, profile.Sums[0].Self, profile.Sums[0].Inclusive)
 	if cause := profile.Tree.Frame(path[len(path)-1]).Name; cause != "prepare_on_host" {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/hpcq/hpcq/cct"
 	"github.com/hpcq/hpcq/ingest"
-	"github.com/hpcq/hpcq/query"
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/schemas"
 )
 
@@ -60,7 +60,7 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func load(t *testing.T, traces ...*trace) *query.DB {
+func load(t *testing.T, traces ...*trace) *rundb.DB {
 	t.Helper()
 	dir := t.TempDir()
 	for i, tr := range traces {
@@ -70,26 +70,26 @@ func load(t *testing.T, traces ...*trace) *query.DB {
 	return open(t, dir)
 }
 
-func open(t *testing.T, input string) *query.DB {
+func open(t *testing.T, input string) *rundb.DB {
 	t.Helper()
 	dir := t.TempDir()
 	_, err := ingest.Ingest(t.Context(), []string{input}, dir, ingest.Options{Threads: 2})
 	must(t, err)
-	db, err := query.Open(dir)
+	db, err := rundb.Open(dir)
 	must(t, err)
 	t.Cleanup(func() { _ = db.Close() })
 	return db
 }
 
-func results[Row any](t *testing.T, db *query.DB, table schemas.TableOf[Row]) []Row {
+func results[Row any](t *testing.T, db *rundb.DB, table schemas.TableOf[Row]) []Row {
 	t.Helper()
-	rows, err := query.Results(t.Context(), db, table)
+	rows, err := rundb.Results(t.Context(), db, table)
 	must(t, err)
 	return rows
 }
 
 // nameOf returns the last two names of a context's path.
-func nameOf(t *testing.T, db *query.DB, id int32) string {
+func nameOf(t *testing.T, db *rundb.DB, id int32) string {
 	tree, err := db.Tree()
 	must(t, err)
 	var names []string
@@ -107,7 +107,7 @@ func want(t *testing.T, what string, got []string, lines ...string) {
 	}
 }
 
-func describeParts(t *testing.T, db *query.DB, parts []schemas.CriticalPart) (lines []string) {
+func describeParts(t *testing.T, db *rundb.DB, parts []schemas.CriticalPart) (lines []string) {
 	for _, p := range parts {
 		lines = append(lines, fmt.Sprintf("%s %s %d", p.Kind, nameOf(t, db, p.CtxID), p.NS/1000))
 	}
@@ -115,7 +115,7 @@ func describeParts(t *testing.T, db *query.DB, parts []schemas.CriticalPart) (li
 }
 
 // wantBalanced checks what must add up in any run.
-func wantBalanced(t *testing.T, db *query.DB) {
+func wantBalanced(t *testing.T, db *rundb.DB) {
 	t.Helper()
 	var idle int64
 	for _, b := range slices.Concat(results(t, db, schemas.Breakdowns), results(t, db, schemas.StepBreakdowns)) {
@@ -137,7 +137,7 @@ func wantBalanced(t *testing.T, db *query.DB) {
 
 	type stepKey struct{ rank, step int64 }
 	left := map[stepKey]int64{}
-	steps, err := query.ReadAll(t.Context(), db, schemas.Steps)
+	steps, err := rundb.ReadAll(t.Context(), db, schemas.Steps)
 	must(t, err)
 	for _, s := range steps {
 		left[stepKey{int64(s.Rank.Value), s.Step}] += max(s.EndNS, s.GPUEndNS.Value) - s.StartNS

@@ -7,11 +7,11 @@ import (
 	"testing"
 
 	"github.com/hpcq/hpcq/ingest"
-	"github.com/hpcq/hpcq/query"
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/schemas"
 )
 
-func describeStragglers(t *testing.T, db *query.DB) (lines []string) {
+func describeStragglers(t *testing.T, db *rundb.DB) (lines []string) {
 	for _, s := range results(t, db, schemas.Stragglers) {
 		lines = append(lines, fmt.Sprintf("%s at %s loses %d in %s by %d", s.Name, s.At, s.LostNS/1000, nameOf(t, db, s.CauseCtxID.Value), s.ExcessNS/1000))
 	}
@@ -97,7 +97,7 @@ func TestSkewIsRecoveredAndTakenOff(t *testing.T) {
 	}
 	dir := t.TempDir()
 	must(t, ingest.Align(t.Context(), db.Dir(), dir, offsets, ingest.Options{}))
-	aligned, err := query.Open(dir)
+	aligned, err := rundb.Open(dir)
 	must(t, err)
 	defer aligned.Close()
 	for table, files := range load(t, job([]int{500, 500, 500, 500}, 12, delays())...).Manifest().Tables {

@@ -9,7 +9,7 @@ import (
 	"sync"
 
 	"github.com/hpcq/hpcq/cct"
-	"github.com/hpcq/hpcq/query"
+	"github.com/hpcq/hpcq/internal/rundb"
 )
 
 // Shape is a way to arrange a profile.
@@ -36,7 +36,7 @@ type Order struct {
 
 // Tree is a profile in one shape and order. It never changes and may be shared.
 type Tree struct {
-	Profile *query.Profile
+	Profile *rundb.Profile
 	Shape   Shape
 	Order   Order
 
@@ -65,7 +65,7 @@ type Row struct {
 }
 
 // New arranges a profile, which must have a column.
-func New(profile *query.Profile, shape Shape, order Order) *Tree {
+func New(profile *rundb.Profile, shape Shape, order Order) *Tree {
 	tree := profile.Tree.Tree
 	return &Tree{profile, shape, order, tree, sync.OnceValue(tree.Functions)}
 }
@@ -84,7 +84,7 @@ func (t *Tree) NodeRow(id cct.ID) *Row {
 }
 
 // Leading returns the sums of the order's column.
-func (t *Tree) Leading() *query.Sums { return &t.Profile.Sums[t.Profile.Columns[t.Order.Column].Sum] }
+func (t *Tree) Leading() *rundb.Sums { return &t.Profile.Sums[t.Profile.Columns[t.Order.Column].Sum] }
 
 func (t *Tree) emptyRow(frame *cct.Frame) *Row {
 	n := len(t.Profile.Sums)
@@ -110,7 +110,7 @@ func (t *Tree) Children(row *Row) (rows []*Row) {
 // HotEnd returns the end of the hot path below a node. Into a kernel, whose time
 // is one figure, it goes on by the first metric that tells its parts apart.
 func (t *Tree) HotEnd(id cct.ID) cct.ID {
-	descend := func(sums *query.Sums) {
+	descend := func(sums *rundb.Sums) {
 		if path := t.tree.HotPath(id, sums.Self, sums.Inclusive); len(path) > 0 {
 			id = path[len(path)-1]
 		}
@@ -137,7 +137,7 @@ func (t *Tree) HasChildren(row *Row) bool {
 	if row.Node == cct.None {
 		return row.IsGroup || t.Shape == BottomUp && slices.ContainsFunc(row.calls, func(c call) bool { return t.above(c.caller) != cct.Root })
 	}
-	return slices.ContainsFunc(t.Profile.Sums, func(s query.Sums) bool { return s.Inclusive[row.Node] != s.Self[row.Node] })
+	return slices.ContainsFunc(t.Profile.Sums, func(s rundb.Sums) bool { return s.Inclusive[row.Node] != s.Self[row.Node] })
 }
 
 // IsQuick reports whether Children would look at no more than so many nodes.
@@ -203,7 +203,7 @@ func (t *Tree) compare(x, y *Row) int {
 	return cmp.Compare(x.Frame.Name, y.Frame.Name)
 }
 
-func (t *Tree) sortValue(column query.Column, sums []float64) float64 {
+func (t *Tree) sortValue(column rundb.Column, sums []float64) float64 {
 	if !t.Order.ByValue {
 		return sums[column.Sum]
 	} else if value, ok := column.Value(sums); ok {

@@ -10,21 +10,21 @@ import (
 	"slices"
 
 	"github.com/hpcq/hpcq/internal/noise"
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/internal/stats"
-	"github.com/hpcq/hpcq/query"
 	"github.com/hpcq/hpcq/schemas"
 )
 
 // Input is one run, under the name that the user knows it by.
 type Input struct {
 	Name string
-	DB   *query.DB
+	DB   *rundb.DB
 }
 
 // Options say what to compare.
 type Options struct {
 	// Selection has at most one metric. A pattern need match in one run only.
-	Selection        query.Selection
+	Selection        rundb.Selection
 	PerStep, PerRank bool
 	Scaling          Scaling
 	// Paired says that run i of one side was made beside run i of the other.

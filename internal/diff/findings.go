@@ -8,7 +8,7 @@ import (
 	"github.com/hpcq/hpcq/cct"
 	"github.com/hpcq/hpcq/internal/activity"
 	"github.com/hpcq/hpcq/internal/advise"
-	"github.com/hpcq/hpcq/query"
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/schemas"
 )
 
@@ -56,7 +56,7 @@ func (c *Comparison) Findings(ctx context.Context) (Findings, error) {
 }
 
 func (c *Comparison) advise(ctx context.Context, r *run) (a advice, err error) {
-	if a.findings, err = query.Results(ctx, r.DB, schemas.Findings); err != nil {
+	if a.findings, err = rundb.Results(ctx, r.DB, schemas.Findings); err != nil {
 		return a, err
 	}
 	places := c.matched.places[slices.Index(c.runs, r)]
@@ -67,7 +67,7 @@ func (c *Comparison) advise(ctx context.Context, r *run) (a advice, err error) {
 		}
 		a.keys = append(a.keys, findingKey{f.Rule, places[node]})
 	}
-	a.unchecked, err = query.Results(ctx, r.DB, schemas.NotChecked)
+	a.unchecked, err = rundb.Results(ctx, r.DB, schemas.NotChecked)
 	return a, err
 }
 

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/hpcq/hpcq/ingest"
-	"github.com/hpcq/hpcq/query"
+	"github.com/hpcq/hpcq/internal/rundb"
 )
 
 func TestMain(m *testing.M) {
@@ -29,7 +29,7 @@ func open(t *testing.T, path string) []Input {
 	if _, err := ingest.Ingest(t.Context(), []string{path}, dest, ingest.Options{NoBinaries: true}); err != nil {
 		t.Fatal(err)
 	}
-	db, err := query.Open(dest)
+	db, err := rundb.Open(dest)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -112,7 +112,7 @@ func (j job) open(t *testing.T) []Input {
 	return ofFiles(t, files...)
 }
 
-func by(metric string) Options { return Options{Selection: query.Selection{Metrics: []string{metric}}} }
+func by(metric string) Options { return Options{Selection: rundb.Selection{Metrics: []string{metric}}} }
 
 // compare also holds every comparison to its sums.
 func compare(t *testing.T, before, after []Input, options Options) *Comparison {

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hpcq/hpcq/query"
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/schemas"
 )
 
@@ -55,7 +55,7 @@ func TestARunEqualsItselfAndAnyTwoAddUp(t *testing.T) {
 }
 
 func totalOf(t *testing.T, run []Input, metric string) float64 {
-	metrics, err := query.ReadAll(t.Context(), run[0].DB, schemas.Metrics)
+	metrics, err := rundb.ReadAll(t.Context(), run[0].DB, schemas.Metrics)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -161,7 +161,7 @@ func TestKernelsAreMatchedThroughTheirRange(t *testing.T) {
 		if got, err := c.Check(Gate{Pattern: pattern}); err != nil || got.Pair != want || got.Failed {
 			t.Errorf("gate on %s: %+v, %v", pattern, got, err)
 		}
-		if got := compare(t, before, after, Options{Selection: query.Selection{Filter: pattern}}).Total.Pair; got != want {
+		if got := compare(t, before, after, Options{Selection: rundb.Selection{Filter: pattern}}).Total.Pair; got != want {
 			t.Errorf("filter %s: %+v", pattern, got)
 		}
 	}

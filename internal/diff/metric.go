@@ -7,12 +7,12 @@ import (
 	"strings"
 
 	"github.com/hpcq/hpcq/internal/metricset"
-	"github.com/hpcq/hpcq/query"
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/schemas"
 )
 
 func (r *run) has(metric string) bool {
-	return slices.ContainsFunc(metricset.FirstNamed(r.metrics, metric), query.HasCosts)
+	return slices.ContainsFunc(metricset.FirstNamed(r.metrics, metric), rundb.HasCosts)
 }
 
 // metricName returns the chosen metric, or else the most telling one that all runs have, or "".

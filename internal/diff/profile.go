@@ -5,7 +5,7 @@ import (
 	"math"
 
 	"github.com/hpcq/hpcq/cct"
-	"github.com/hpcq/hpcq/query"
+	"github.com/hpcq/hpcq/internal/rundb"
 )
 
 // The places in the Sums of a comparison's profile.
@@ -19,7 +19,7 @@ const (
 )
 
 // Profile returns the comparison as screens take it. Its contexts are those of the first run after the change.
-func (c *Comparison) Profile() (*query.Profile, error) {
+func (c *Comparison) Profile() (*rundb.Profile, error) {
 	if c.Metric.Name == "" {
 		return nil, errors.New(c.Warnings[0])
 	}
@@ -41,15 +41,15 @@ func (c *Comparison) Profile() (*query.Profile, error) {
 			outline.Instances[id] = r.profile.Tree.Instances[node]
 		}
 	}
-	p := &query.Profile{
+	p := &rundb.Profile{
 		Run: r.info, Tree: outline, Selection: c.Options.Selection, Peer: r.profile.Peer, Peers: 1, Hidden: r.profile.Hidden, Folded: r.profile.Folded,
-		Metrics: r.profile.Metrics, Computed: r.profile.Computed, Columns: []query.Column{{Metric: c.Metric, Sum: MovedSum}},
+		Metrics: r.profile.Metrics, Computed: r.profile.Computed, Columns: []rundb.Column{{Metric: c.Metric, Sum: MovedSum}},
 	}
 	for _, figure := range []func(Pair) float64{
 		MovedSum: func(p Pair) float64 { return math.Abs(p.Change()) }, BeforeSum: func(p Pair) float64 { return p.Before },
 		AfterSum: func(p Pair) float64 { return p.After }, LargerSum: func(p Pair) float64 { return max(p.Before, p.After) },
 	} {
-		sums := query.Sums{Metric: c.Metric, Totals: cct.NewTotals(outline.Tree)}
+		sums := rundb.Sums{Metric: c.Metric, Totals: cct.NewTotals(outline.Tree)}
 		for id, costs := range c.mean {
 			sums.Self[id] = figure(costs)
 		}

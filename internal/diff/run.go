@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/hpcq/hpcq/internal/interval"
-	"github.com/hpcq/hpcq/query"
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/schemas"
 )
 
@@ -30,7 +30,7 @@ type run struct {
 	info    schemas.Run
 	inputs  []schemas.Input
 	metrics []schemas.Metric
-	profile *query.Profile
+	profile *rundb.Profile
 	names   [metricCount]string
 	self    [metricCount][]float64 // by node of the profile; nil for a metric that the run lacks
 	steps   float64                // of a rank
@@ -86,12 +86,12 @@ func (c *Comparison) load(ctx context.Context) error {
 func (r *run) describe(ctx context.Context) (err error) {
 	if r.info, err = r.DB.Run(ctx); err != nil {
 		return err
-	} else if r.inputs, err = query.ReadAll(ctx, r.DB, schemas.Inputs); err != nil {
+	} else if r.inputs, err = rundb.ReadAll(ctx, r.DB, schemas.Inputs); err != nil {
 		return err
-	} else if r.metrics, err = query.ReadAll(ctx, r.DB, schemas.Metrics); err != nil {
+	} else if r.metrics, err = rundb.ReadAll(ctx, r.DB, schemas.Metrics); err != nil {
 		return err
 	}
-	steps, err := query.ReadAll(ctx, r.DB, schemas.Steps)
+	steps, err := rundb.ReadAll(ctx, r.DB, schemas.Steps)
 	r.steps, r.stepNS = stepFigures(steps)
 	r.gapNS = gapBetween(steps)
 	for _, s := range steps {
@@ -126,7 +126,7 @@ func gapBetween(steps []schemas.Step) float64 {
 }
 
 // readCosts reads the profile. missing is why the run has no such metric, as when a change has removed all copies.
-func (r *run) readCosts(ctx context.Context, selection query.Selection, metric string) (missing, err error) {
+func (r *run) readCosts(ctx context.Context, selection rundb.Selection, metric string) (missing, err error) {
 	if r.profile != nil && r.names[chosen] == metric {
 		return nil, nil
 	}
@@ -145,7 +145,7 @@ func (r *run) readCosts(ctx context.Context, selection query.Selection, metric s
 		selection.Metrics = slices.DeleteFunc(slices.Clone(names[:]), func(name string) bool { return name == "" })
 		r.profile, err = r.DB.Profile(ctx, selection)
 	}
-	if read(); errors.Is(err, query.ErrNoMetric) {
+	if read(); errors.Is(err, rundb.ErrNoMetric) {
 		missing, names[chosen] = err, ""
 		read()
 	}

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/hpcq/hpcq/cct"
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/internal/store"
 	"github.com/hpcq/hpcq/internal/text"
-	"github.com/hpcq/hpcq/query"
 	"github.com/hpcq/hpcq/schemas"
 )
 
@@ -46,7 +46,7 @@ func (r *run) shapes(ctx context.Context) (shapes, error) {
 		seq     int64
 	}
 	shapeOf, left := map[span]string{}, spansInspected
-	err := query.Each(ctx, r.DB, schemas.SpanArgs, func(a *schemas.SpanArg) error {
+	err := rundb.Each(ctx, r.DB, schemas.SpanArgs, func(a *schemas.SpanArg) error {
 		if strings.ContainsAny(a.InputShapes, "0123456789") {
 			shapeOf[span{a.ProfileID, a.Seq}] = strings.Clone(a.InputShapes)
 		}
@@ -63,7 +63,7 @@ func (r *run) shapes(ctx context.Context) (shapes, error) {
 		return nil, err
 	}
 	found, left := shapes{}, len(shapeOf)
-	err = query.Each(ctx, r.DB, schemas.Spans, func(s *schemas.Span) error {
+	err = rundb.Each(ctx, r.DB, schemas.Spans, func(s *schemas.Span) error {
 		shape, ok := shapeOf[span{s.ProfileID, s.Seq}]
 		if !ok || s.CtxID < 0 || int(s.CtxID) >= tree.Len() {
 			return nil

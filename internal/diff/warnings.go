@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/internal/text"
-	"github.com/hpcq/hpcq/query"
 	"github.com/hpcq/hpcq/schemas"
 )
 
@@ -54,11 +54,11 @@ func (c *Comparison) Inspect(ctx context.Context) error {
 }
 
 func gpuModels(ctx context.Context, r *run) (names []string, _ error) {
-	err := query.Each(ctx, r.DB, schemas.Devices, func(d *schemas.Device) error { names = append(names, strings.Clone(d.Name)); return nil })
+	err := rundb.Each(ctx, r.DB, schemas.Devices, func(d *schemas.Device) error { names = append(names, strings.Clone(d.Name)); return nil })
 	if err != nil || len(names) > 0 {
 		return names, err
 	}
-	err = query.Each(ctx, r.DB, schemas.KernelReplays, func(k *schemas.KernelReplay) error { names = append(names, strings.Clone(k.DeviceName)); return nil })
+	err = rundb.Each(ctx, r.DB, schemas.KernelReplays, func(k *schemas.KernelReplay) error { names = append(names, strings.Clone(k.DeviceName)); return nil })
 	return names, err
 }
 
@@ -111,7 +111,7 @@ func (c *Comparison) inspectSizes() {
 func (c *Comparison) inspectDamage(ctx context.Context) error {
 	for side := range c.typical {
 		r := c.middle(side)
-		problems, err := query.ReadAll(ctx, r.DB, schemas.Problems)
+		problems, err := rundb.ReadAll(ctx, r.DB, schemas.Problems)
 		if err != nil {
 			return err
 		}

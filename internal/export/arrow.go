@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/hpcq/hpcq/internal/output"
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/internal/text"
 	"github.com/hpcq/hpcq/query"
 	"github.com/hpcq/hpcq/schemas"
@@ -67,7 +68,7 @@ func hasColumn(table *schemas.Table, name string) bool {
 }
 
 // rankCondition, like timeCondition, holds nothing but numbers and hpcq's own names.
-func rankCondition(table *schemas.Table, ranks []query.RankRange) string {
+func rankCondition(table *schemas.Table, ranks []rundb.RankRange) string {
 	var tests []string
 	for _, r := range ranks {
 		tests = append(tests, fmt.Sprintf("p.rank BETWEEN %d AND %d", r.First, r.Last))
@@ -80,7 +81,7 @@ func rankCondition(table *schemas.Table, ranks []query.RankRange) string {
 	return "true"
 }
 
-func timeCondition(table *schemas.Table, window query.Selection) string {
+func timeCondition(table *schemas.Table, window rundb.Selection) string {
 	overlaps := func(start, end string) string {
 		return fmt.Sprintf("%s < %d AND (%[1]s >= %[3]d OR %s > %[3]d)", start, window.To, window.From, end)
 	}

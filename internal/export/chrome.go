@@ -14,8 +14,8 @@ import (
 
 	"github.com/hpcq/hpcq/cct"
 	"github.com/hpcq/hpcq/internal/picture"
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/internal/text"
-	"github.com/hpcq/hpcq/query"
 	"github.com/hpcq/hpcq/schemas"
 )
 
@@ -91,7 +91,7 @@ func writeChrome(ctx context.Context, out *bufio.Writer, source Source) (Result,
 
 // loadSteps finds the recorded names of steps, whose frames have lost their numbers.
 func (w *chromeWriter) loadSteps(ctx context.Context, source Source) error {
-	steps, err := query.ReadAll(ctx, source.DB, schemas.Steps)
+	steps, err := rundb.ReadAll(ctx, source.DB, schemas.Steps)
 	w.steps = map[stepKey]string{}
 	for _, step := range steps {
 		if s := source.Selection; s.HasWindow() {
@@ -102,7 +102,7 @@ func (w *chromeWriter) loadSteps(ctx context.Context, source Source) error {
 	return err
 }
 
-func (w *chromeWriter) add(span *query.Span) error {
+func (w *chromeWriter) add(span *rundb.Span) error {
 	if w.row == nil || w.row.profile != span.ProfileID {
 		w.closeCalls(0)
 		w.row = w.rows.begin(w.out, span)
@@ -120,7 +120,7 @@ func (w *chromeWriter) add(span *query.Span) error {
 	return err
 }
 
-func (w *chromeWriter) addCall(span *query.Span, ctx cct.ID) {
+func (w *chromeWriter) addCall(span *rundb.Span, ctx cct.ID) {
 	frame, name, members := w.tree.Frame(ctx), w.name(ctx), w.recordedMembers(span)
 	if step, ok := w.steps[stepKey{span.Profile.InputID, span.StartNS, span.EndNS}]; ok && strings.HasPrefix(step, frame.Name) {
 		name = quoted(step)
@@ -137,7 +137,7 @@ func correlation(profile int32, seq int64) string {
 	return `,"correlation":` + strconv.FormatInt(int64(profile+1)<<32|seq, 10)
 }
 
-func (w *chromeWriter) addOperation(span *query.Span, ctx cct.ID) {
+func (w *chromeWriter) addOperation(span *rundb.Span, ctx cct.ID) {
 	op, members := span.Op, w.recordedMembers(span)
 	if op.Bytes.Valid {
 		members += `,"bytes":` + strconv.FormatInt(op.Bytes.Value, 10)
@@ -175,7 +175,7 @@ func (w *chromeWriter) callers(ctx cct.ID) string {
 var renumbered = []string{"device", "stream", "correlation", "correlation_id", "bytes"}
 
 // recordedMembers returns a span's arguments, each after a comma.
-func (w *chromeWriter) recordedMembers(span *query.Span) string {
+func (w *chromeWriter) recordedMembers(span *rundb.Span) string {
 	if span.Args == nil || span.Args.Args == "" {
 		return ""
 	}

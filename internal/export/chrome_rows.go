@@ -6,7 +6,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/hpcq/hpcq/query"
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/schemas"
 )
 
@@ -40,7 +40,7 @@ type chromeRow struct {
 }
 
 // begin returns the row of a profile's first span, and names its lane if that is new.
-func (r *chromeRows) begin(out io.Writer, span *query.Span) *chromeRow {
+func (r *chromeRows) begin(out io.Writer, span *rundb.Span) *chromeRow {
 	if r.byProfile == nil {
 		*r = chromeRows{map[processKey]int{}, map[laneKey]string{}, map[int32]*chromeRow{}}
 	}

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/hpcq/hpcq/cct"
-	"github.com/hpcq/hpcq/query"
+	"github.com/hpcq/hpcq/internal/rundb"
 )
 
 // sampledStack is the calls that are under way in a sampled thread. A call lasts
@@ -20,7 +20,7 @@ type sampledCall struct {
 	start int64
 }
 
-func (w *chromeWriter) addSamples(span *query.Span, ctx cct.ID) {
+func (w *chromeWriter) addSamples(span *rundb.Span, ctx cct.ID) {
 	s := &w.stack
 	if span.StartNS != s.end {
 		w.closeCalls(0)

@@ -12,7 +12,7 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 
-	"github.com/hpcq/hpcq/query"
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/schemas"
 )
 
@@ -55,9 +55,9 @@ func FormatOf(path string) Format {
 
 // Source is what is to be exported.
 type Source struct {
-	DB        *query.DB
+	DB        *rundb.DB
 	Name      string // of the run, for titles
-	Selection query.Selection
+	Selection rundb.Selection
 }
 
 // Result says what was written.
@@ -92,7 +92,7 @@ func Write(ctx context.Context, out io.Writer, format Format, packed bool, sourc
 }
 
 // profile sums the metrics that were asked for, or else the default ones and then those that more picks from the others.
-func (s Source) profile(ctx context.Context, more func([]schemas.Metric) []schemas.Metric) (*query.Profile, error) {
+func (s Source) profile(ctx context.Context, more func([]schemas.Metric) []schemas.Metric) (*rundb.Profile, error) {
 	p, err := s.DB.Profile(ctx, s.Selection)
 	if err != nil {
 		return nil, err
@@ -122,7 +122,7 @@ func (s Source) profile(ctx context.Context, more func([]schemas.Metric) []schem
 
 func everyMetric(metrics []schemas.Metric) []schemas.Metric { return metrics }
 
-func metricNames(p *query.Profile) (names []string) {
+func metricNames(p *rundb.Profile) (names []string) {
 	for _, sums := range p.Sums {
 		names = append(names, sums.Metric.Name)
 	}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/hpcq/hpcq/cct"
 	"github.com/hpcq/hpcq/internal/metricset"
-	"github.com/hpcq/hpcq/query"
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/schemas"
 )
 
@@ -115,7 +115,7 @@ func (d *pageData) functions(tree *cct.Tree, self []float64) []functionRow {
 }
 
 // addKernels lists the kernels of the selection, whichever metrics the page shows.
-func (d *pageData) addKernels(ctx context.Context, source Source, shown *query.Profile) error {
+func (d *pageData) addKernels(ctx context.Context, source Source, shown *rundb.Profile) error {
 	if metricset.FirstNamed(shown.Metrics, schemas.GPUKernelTime) == nil {
 		return nil
 	}

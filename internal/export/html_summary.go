@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/hpcq/hpcq/internal/report"
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/internal/text"
-	"github.com/hpcq/hpcq/query"
 	"github.com/hpcq/hpcq/schemas"
 )
 
@@ -36,7 +36,7 @@ func byKind(problems []schemas.Problem) (kinds []problemKind) {
 	return kinds
 }
 
-func (p *page) describe(s *report.Summary, profile *query.Profile) {
+func (p *page) describe(s *report.Summary, profile *rundb.Profile) {
 	selection := profile.Selection
 	if selection.HasWindow() {
 		p.Facts = append(p.Facts, fact{text.Duration(float64(selection.To - selection.From)), "window"})
@@ -69,7 +69,7 @@ func (p *page) describe(s *report.Summary, profile *query.Profile) {
 }
 
 // narrowing says which part of the run the figures are of.
-func narrowing(s *report.Summary, profile *query.Profile) (sentences []string) {
+func narrowing(s *report.Summary, profile *rundb.Profile) (sentences []string) {
 	selection := profile.Selection
 	add := func(holds bool, format string, args ...any) {
 		if holds {

@@ -6,9 +6,10 @@ import (
 	"slices"
 
 	"github.com/hpcq/hpcq/cct"
+	"github.com/hpcq/hpcq/internal/interval"
 	"github.com/hpcq/hpcq/internal/picture"
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/internal/text"
-	"github.com/hpcq/hpcq/query"
 	"github.com/hpcq/hpcq/schemas"
 	"github.com/hpcq/hpcq/trace"
 )
@@ -63,7 +64,7 @@ func (d *pageData) addTimeline(ctx context.Context, source Source) error {
 	}
 	shown := t.Interval
 	if selection.HasWindow() {
-		shown = query.Interval{Start: selection.From, End: selection.To}
+		shown = interval.Interval{Start: selection.From, End: selection.To}
 	}
 	depths, first, err := chooseDepths(ctx, t, lanes)
 	if err != nil {
@@ -78,12 +79,12 @@ func (d *pageData) addTimeline(ctx context.Context, source Source) error {
 	window := trace.Fit(shown.Start, shown.End, cells)
 	window.Cells = window.Cell(shown.End-1) + 1 // cells are whole ns, so the last may lie beyond
 	page := &pageTimeline{Start: window.Start - t.Start, CellNS: window.CellNS, Cells: window.Cells, FirstDepth: first, BusyLevels: busyLevels, Steps: [][3]int64{}}
-	request := query.Request{Window: window}
+	request := rundb.Request{Window: window}
 	if source.DB.Manifest().Rows(schemas.Spans.Name) > maxExactSpans {
-		request.Effort = query.Draft
+		request.Effort = rundb.Draft
 	}
 	for i, group := range groups {
-		request.Rows = append(request.Rows, query.Row{Lanes: group})
+		request.Rows = append(request.Rows, rundb.Row{Lanes: group})
 		page.Labels, page.GPU = append(page.Labels, text.Safe(labels[i])), append(page.GPU, t.Lanes[group[0]].GPU)
 	}
 	for _, depth := range depths {
@@ -110,7 +111,7 @@ func (d *pageData) addTimeline(ctx context.Context, source Source) error {
 }
 
 // chooseDepths returns some depths around the one that shows the run's phases, then the innermost; and that one's place.
-func chooseDepths(ctx context.Context, t *query.Timeline, lanes []int) (depths []int, first int, _ error) {
+func chooseDepths(ctx context.Context, t *rundb.Timeline, lanes []int) (depths []int, first int, _ error) {
 	best, err := t.DefaultDepth(ctx, lanes)
 	deepest := 0
 	for id := range t.Tree.Len() {
@@ -124,7 +125,7 @@ func chooseDepths(ctx context.Context, t *query.Timeline, lanes []int) (depths [
 	return append(depths, 0), slices.Index(depths, best), err
 }
 
-func (d *pageData) runsOf(cells []query.Cell) (runs []int) {
+func (d *pageData) runsOf(cells []rundb.Cell) (runs []int) {
 	for _, cell := range cells {
 		frame, busy := idleCells, 0
 		if cell.Function != nil {

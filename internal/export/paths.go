@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/hpcq/hpcq/cct"
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/internal/text"
-	"github.com/hpcq/hpcq/query"
 	"github.com/hpcq/hpcq/schemas"
 )
 
@@ -20,7 +20,7 @@ type paths struct {
 }
 
 // functionPaths gives the costs of a profile's loops to their functions, as other tools know no loops.
-func functionPaths(p *query.Profile) paths {
+func functionPaths(p *rundb.Profile) paths {
 	outline := p.Tree
 	outline.Node = make([]cct.ID, outline.Len())
 	for id := range outline.Node {
@@ -79,7 +79,7 @@ func (r *rounder) round(value float64) float64 {
 	return whole
 }
 
-func pathsResult(p *query.Profile, count int, metrics []schemas.Metric) Result {
+func pathsResult(p *rundb.Profile, count int, metrics []schemas.Metric) Result {
 	const listed = 3
 	var names []string
 	for _, m := range metrics[:min(len(metrics), listed)] {

@@ -18,21 +18,31 @@ func (i Interval) Clip(to Interval) Interval {
 	return Interval{max(i.Start, to.Start), min(i.End, to.End)}
 }
 
+// Hull returns the shortest interval that holds both.
+func (i Interval) Hull(other Interval) Interval {
+	return Interval{min(i.Start, other.Start), max(i.End, other.End)}
+}
+
+// Join sorts intervals and joins those that touch, in place. Unlike Union, it keeps a lone instant.
+func Join(all []Interval) []Interval {
+	slices.SortFunc(all, func(a, b Interval) int { return cmp.Compare(a.Start, b.Start) })
+	joined := all[:0]
+	for _, i := range all {
+		if last := len(joined) - 1; last >= 0 && i.Start <= joined[last].End {
+			joined[last].End = max(joined[last].End, i.End)
+		} else {
+			joined = append(joined, i)
+		}
+	}
+	return joined
+}
+
 // Set is intervals in order, each with a length, none touching another.
 type Set []Interval
 
 // Union returns the time that any of the intervals covers. It reuses their memory.
 func Union(all []Interval) Set {
-	slices.SortFunc(all, func(a, b Interval) int { return cmp.Compare(a.Start, b.Start) })
-	set := Set(all[:0])
-	for _, i := range all {
-		if last := len(set) - 1; last >= 0 && i.Start <= set[last].End {
-			set[last].End = max(set[last].End, i.End)
-		} else if i.Len() > 0 {
-			set = append(set, i)
-		}
-	}
-	return set
+	return slices.DeleteFunc(Join(all), func(i Interval) bool { return i.Len() == 0 })
 }
 
 // Len returns the time that the set covers.

@@ -6,9 +6,10 @@ import (
 	"strings"
 
 	"github.com/hpcq/hpcq/internal/canvas"
+	"github.com/hpcq/hpcq/internal/interval"
 	"github.com/hpcq/hpcq/internal/palette"
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/internal/text"
-	"github.com/hpcq/hpcq/query"
 	"github.com/hpcq/hpcq/trace"
 )
 
@@ -61,7 +62,7 @@ func Moment(ns, step, reach int64) string {
 }
 
 // Stretch writes an interval in times since origin, with the digits that tell cells of cellNS apart.
-func Stretch(i query.Interval, origin, cellNS int64) string {
+func Stretch(i interval.Interval, origin, cellNS int64) string {
 	reach := max(i.End-origin, origin-i.Start)
 	return Moment(i.Start-origin, cellNS, reach) + " to " + Moment(i.End-origin, cellNS, reach)
 }
@@ -83,7 +84,7 @@ type stepBand struct {
 }
 
 // stepBands places steps in a window. One that overlaps the next ends there.
-func stepBands(w trace.Window, steps []query.Step) (bands []stepBand) {
+func stepBands(w trace.Window, steps []rundb.Step) (bands []stepBand) {
 	for i := range steps {
 		if step := &steps[i]; step.End > w.Start && step.Start < w.End() {
 			from, to := (max(step.Start, w.Start)-w.Start)/w.CellNS, (min(step.End, w.End())-1-w.Start)/w.CellNS+1
@@ -98,7 +99,7 @@ func stepBands(w trace.Window, steps []query.Step) (bands []stepBand) {
 
 // DrawSteps marks, on the first row of c, where steps start and how long they
 // last. Of steps too short for their numbers, it numbers some.
-func DrawSteps(c canvas.Canvas, theme *palette.Theme, w trace.Window, steps []query.Step) {
+func DrawSteps(c canvas.Canvas, theme *palette.Theme, w trace.Window, steps []rundb.Step) {
 	bands := stepBands(w, steps)
 	for _, band := range bands {
 		c.Sub(band.from, 0, band.to-band.from, 1).Fill("─", theme.Rule)

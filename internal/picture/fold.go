@@ -7,15 +7,15 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/internal/text"
-	"github.com/hpcq/hpcq/query"
 )
 
 // FoldLanes shares the shown lanes out among at most so many rows, and labels
 // the rows. Lanes are folded with their like: the first thread of a process with
 // the first of others, and so on, or, if there are too many such kinds, threads
 // with threads and streams with streams.
-func FoldLanes(lanes []query.Lane, shown []int, rows int) (groups [][]int, labels []string) {
+func FoldLanes(lanes []rundb.Lane, shown []int, rows int) (groups [][]int, labels []string) {
 	if rows <= 0 {
 		return nil, nil
 	}
@@ -42,7 +42,7 @@ type kind struct {
 	place        int // among such lanes of its process
 }
 
-func kindsOf(lanes []query.Lane) []kind {
+func kindsOf(lanes []rundb.Lane) []kind {
 	kinds := make([]kind, len(lanes))
 	var seen [4]int
 	current := ""
@@ -116,7 +116,7 @@ func splitLabel(label string) (process, rest string) {
 }
 
 // foldedLabel says what the lanes of a row have in common.
-func foldedLabel(lanes []query.Lane, kinds []kind, group []int) string {
+func foldedLabel(lanes []rundb.Lane, kinds []kind, group []int) string {
 	if len(group) == 1 {
 		return lanes[group[0]].Label
 	}

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/internal/text"
-	"github.com/hpcq/hpcq/query"
 )
 
 var (
@@ -31,14 +31,14 @@ func FitLabels(labels []string, room int) (width int) {
 }
 
 // CounterLabels names each series with the value at the top of its sparkline, as FitLabels does.
-func CounterLabels(all []query.Series, room int) (labels []string, width int) {
+func CounterLabels(all []rundb.Series, room int) (labels []string, width int) {
 	for _, series := range all {
 		labels = append(labels, series.Name+" ≤"+text.Quantity(series.Max, series.Unit))
 	}
 	return labels, FitLabels(labels, room)
 }
 
-// DepthName writes a depth as query.Row takes it.
+// DepthName writes a depth as rundb.Row takes it.
 func DepthName(depth int) string {
 	if depth == 0 {
 		return "innermost calls"

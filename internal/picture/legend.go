@@ -5,13 +5,13 @@ import (
 	"slices"
 
 	"github.com/hpcq/hpcq/internal/canvas"
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/internal/text"
-	"github.com/hpcq/hpcq/query"
 )
 
 // Legend lists as many of a picture's functions as fit, each with its share of
 // the recorded time, and returns the number of rows that it took.
-func (p *Pen) Legend(c canvas.Canvas, picture *query.Picture) (rows int) {
+func (p *Pen) Legend(c canvas.Canvas, picture *rundb.Picture) (rows int) {
 	const longestName, gap = 28, 2
 	x, y := 0, 0
 	place := func(width int) bool {
@@ -36,9 +36,9 @@ func (p *Pen) Legend(c canvas.Canvas, picture *query.Picture) (rows int) {
 }
 
 // HasUnrecorded reports whether some of a picture was not recorded.
-func HasUnrecorded(picture *query.Picture) bool {
-	isUnrecorded := func(cell query.Cell) bool { return cell.Unrecorded }
-	return slices.ContainsFunc(picture.Rows, func(s query.Strip) bool { return slices.ContainsFunc(s.Cells, isUnrecorded) })
+func HasUnrecorded(picture *rundb.Picture) bool {
+	isUnrecorded := func(cell rundb.Cell) bool { return cell.Unrecorded }
+	return slices.ContainsFunc(picture.Rows, func(s rundb.Strip) bool { return slices.ContainsFunc(s.Cells, isUnrecorded) })
 }
 
 // Unrecorded explains the sign of such time, and returns the column after that.

@@ -8,16 +8,17 @@ import (
 
 	"github.com/hpcq/hpcq/cct"
 	"github.com/hpcq/hpcq/internal/canvas"
+	"github.com/hpcq/hpcq/internal/interval"
 	"github.com/hpcq/hpcq/internal/palette"
-	"github.com/hpcq/hpcq/query"
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/trace"
 )
 
 // job has two threads whose ids differ between ranks, and a stream on each rank's own GPU.
-func job(ranks int) (lanes []query.Lane, all []int) {
+func job(ranks int) (lanes []rundb.Lane, all []int) {
 	for rank := range ranks {
-		lanes = append(lanes, query.Lane{Label: fmt.Sprintf("rank %d thread %d", rank, 100+rank)}, query.Lane{Label: fmt.Sprintf("rank %d thread %d", rank, 500+rank)},
-			query.Lane{Label: fmt.Sprintf("rank %d GPU %d stream 7", rank, rank%8), GPU: true})
+		lanes = append(lanes, rundb.Lane{Label: fmt.Sprintf("rank %d thread %d", rank, 100+rank)}, rundb.Lane{Label: fmt.Sprintf("rank %d thread %d", rank, 500+rank)},
+			rundb.Lane{Label: fmt.Sprintf("rank %d GPU %d stream 7", rank, rank%8), GPU: true})
 		all = append(all, 3*rank, 3*rank+1, 3*rank+2)
 	}
 	return lanes, all
@@ -60,9 +61,9 @@ func TestLongLabelsKeepTheirNumbers(t *testing.T) {
 
 func TestAxisAndSteps(t *testing.T) {
 	const origin = 1_700_000_000_000_000_000
-	steps := []query.Step{}
+	steps := []rundb.Step{}
 	for i := range int64(50) {
-		steps = append(steps, query.Step{Interval: query.Interval{Start: origin + i*1e9, End: origin + (i+1)*1e9}, Number: i})
+		steps = append(steps, rundb.Step{Interval: interval.Interval{Start: origin + i*1e9, End: origin + (i+1)*1e9}, Number: i})
 	}
 	for w, want := range map[trace.Window]string{
 		{Start: origin, CellNS: 1e8, Cells: 30}:               "▏0 s      ▏1 s      ▏2 s\n├step 0───├step 1───├step 2───",
@@ -79,8 +80,8 @@ func TestAxisAndSteps(t *testing.T) {
 
 func TestCellsWithAndWithoutColours(t *testing.T) {
 	solve, pack := &cct.Frame{Kind: cct.KindFunction, Name: "void ns::solve<int>(int)"}, &cct.Frame{Kind: cct.KindFunction, Name: "pack"}
-	cells := slices.Concat(slices.Repeat([]query.Cell{{Function: solve, Busy: 1}}, 11),
-		[]query.Cell{{Function: pack, Busy: 1}, {Function: pack, Busy: 0.5}, {Function: pack, Busy: 1e-9}, {}, {Unrecorded: true}})
+	cells := slices.Concat(slices.Repeat([]rundb.Cell{{Function: solve, Busy: 1}}, 11),
+		[]rundb.Cell{{Function: pack, Busy: 1}, {Function: pack, Busy: 0.5}, {Function: pack, Busy: 1e-9}, {}, {Unrecorded: true}})
 	for mono, want := range map[bool]string{false: "ns::solve   ▄▁ ╱", true: "├ns::solve─p▄▁ ╱"} {
 		c, pen := canvas.New(len(cells), 1), Pen{Theme: palette.New(true, mono)}
 		pen.Cells(c, cells)

@@ -8,8 +8,8 @@ import (
 	"github.com/hpcq/hpcq/cct"
 	"github.com/hpcq/hpcq/internal/canvas"
 	"github.com/hpcq/hpcq/internal/palette"
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/internal/text"
-	"github.com/hpcq/hpcq/query"
 )
 
 var eighths = []string{"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"}
@@ -54,7 +54,7 @@ func (p *Pen) look(f *cct.Frame) look {
 // Cells draws a row. Blocks with room carry their function's name; a partly busy
 // cell is a bar of that height. Without colours, a block starts with a rule,
 // and one too short for its name is its initial.
-func (p *Pen) Cells(c canvas.Canvas, cells []query.Cell) {
+func (p *Pen) Cells(c canvas.Canvas, cells []rundb.Cell) {
 	cells = cells[:min(len(cells), c.Width())]
 	for x, end := 0, 0; x < len(cells); x = end {
 		cell := cells[x]
@@ -76,7 +76,7 @@ func (p *Pen) Cells(c canvas.Canvas, cells []query.Cell) {
 	}
 }
 
-func (p *Pen) bar(c canvas.Canvas, x int, cell query.Cell, isDim bool) {
+func (p *Pen) bar(c canvas.Canvas, x int, cell rundb.Cell, isDim bool) {
 	least, style := 1, canvas.Style{Fg: p.look(cell.Function).style.Bg}
 	if isDim {
 		style.Fg = p.Rule.Fg
@@ -119,7 +119,7 @@ func initial(name string) string {
 }
 
 // tellApart gives a function whose initial a costlier one has the capital, or else a later letter of its name.
-func (p *Pen) tellApart(picture *query.Picture) {
+func (p *Pen) tellApart(picture *rundb.Picture) {
 	p.initials = map[string]string{}
 	taken := map[rune]bool{}
 	for _, share := range picture.Shares {
@@ -144,7 +144,7 @@ func (p *Pen) Named(c canvas.Canvas, x int, f *cct.Frame, style canvas.Style) in
 }
 
 // Series draws a counter as a sparkline from zero, or from its least value if that is negative.
-func (p *Pen) Series(c canvas.Canvas, series query.Series) {
+func (p *Pen) Series(c canvas.Canvas, series rundb.Series) {
 	low := min(series.Min, 0)
 	for x, value := range series.Values {
 		if height := (value - low) / (series.Max - low); height > 0 {

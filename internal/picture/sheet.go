@@ -8,9 +8,10 @@ import (
 	"strings"
 
 	"github.com/hpcq/hpcq/internal/canvas"
+	"github.com/hpcq/hpcq/internal/interval"
 	"github.com/hpcq/hpcq/internal/palette"
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/internal/text"
-	"github.com/hpcq/hpcq/query"
 	"github.com/hpcq/hpcq/schemas"
 	"github.com/hpcq/hpcq/trace"
 )
@@ -28,30 +29,30 @@ type Options struct {
 	// From and To count from the start of the run, and default to its ends.
 	From, To   schemas.Null[int64]
 	Depth      int
-	Ranks      []query.RankRange
+	Ranks      []rundb.RankRange
 	AllThreads bool
 	Exact      bool
 }
 
 // Sheet is a whole timeline picture, with all that it takes to read it.
 type Sheet struct {
-	timeline *query.Timeline
+	timeline *rundb.Timeline
 	width    int
-	interval query.Interval
+	interval interval.Interval
 	window   trace.Window
 	depth    int
 	groups   [][]int
 	labels   []string
 	lanes    int
 	hidden   int
-	picture  *query.Picture
-	series   []query.Series
+	picture  *rundb.Picture
+	series   []rundb.Series
 }
 
 const maxSeries = 8
 
 // NewSheet queries what a sheet shows.
-func NewSheet(ctx context.Context, t *query.Timeline, o Options) (s *Sheet, err error) {
+func NewSheet(ctx context.Context, t *rundb.Timeline, o Options) (s *Sheet, err error) {
 	if len(t.Lanes) == 0 {
 		return nil, errors.New(NoTraces)
 	}
@@ -60,11 +61,11 @@ func NewSheet(ctx context.Context, t *query.Timeline, o Options) (s *Sheet, err 
 		return nil, errors.New("no such rank has a trace")
 	}
 	s = &Sheet{timeline: t, width: o.Width, interval: t.Interval, depth: o.Depth, lanes: len(lanes), hidden: hidden}
-	if o.From.Valid && o.From.Value >= t.Length() {
-		return nil, fmt.Errorf("the run ends after %s", text.Duration(float64(t.Length())))
+	if o.From.Valid && o.From.Value >= t.Len() {
+		return nil, fmt.Errorf("the run ends after %s", text.Duration(float64(t.Len())))
 	}
 	if s.interval.Start += o.From.Value; o.To.Valid {
-		s.interval.End = t.Start + min(o.To.Value, t.Length())
+		s.interval.End = t.Start + min(o.To.Value, t.Len())
 	}
 	if s.depth == AutomaticDepth {
 		if s.depth, err = t.DefaultDepth(ctx, lanes); err != nil {
@@ -78,12 +79,12 @@ func NewSheet(ctx context.Context, t *query.Timeline, o Options) (s *Sheet, err 
 	}
 	_, labelWidth := s.fitLabels()
 	s.window = trace.Fit(s.interval.Start, s.interval.End, o.Width-labelWidth-1)
-	request := query.Request{Window: s.window}
+	request := rundb.Request{Window: s.window}
 	if !o.Exact {
-		request.Effort = query.Draft
+		request.Effort = rundb.Draft
 	}
 	for _, group := range s.groups {
-		request.Rows = append(request.Rows, query.Row{Lanes: group, Depth: s.depth})
+		request.Rows = append(request.Rows, rundb.Row{Lanes: group, Depth: s.depth})
 	}
 	if s.picture, err = t.Raster(ctx, request); err != nil {
 		return nil, err
@@ -123,12 +124,12 @@ func (s *Sheet) notes() (lines []string) {
 }
 
 // MostlyUnrecorded reports whether the gaps between a run's capture windows are longer than the windows.
-func MostlyUnrecorded(t *query.Timeline) bool {
+func MostlyUnrecorded(t *rundb.Timeline) bool {
 	var recorded int64
 	for _, capture := range t.Captures {
-		recorded += capture.Length()
+		recorded += capture.Len()
 	}
-	return len(t.Captures) > 1 && recorded < t.Length()/2
+	return len(t.Captures) > 1 && recorded < t.Len()/2
 }
 
 // Draw returns the sheet as a canvas of its width.
@@ -166,7 +167,7 @@ func (s *Sheet) Draw(theme *palette.Theme) canvas.Canvas {
 }
 
 // LabelStyle tells streams and waiting threads from other lanes.
-func LabelStyle(theme *palette.Theme, lane query.Lane) canvas.Style {
+func LabelStyle(theme *palette.Theme, lane rundb.Lane) canvas.Style {
 	switch {
 	case lane.GPU:
 		return theme.GPU

@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"github.com/hpcq/hpcq/internal/metricset"
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/internal/sqltext"
-	"github.com/hpcq/hpcq/query"
 	"github.com/hpcq/hpcq/schemas"
 )
 
@@ -13,12 +13,12 @@ import (
 type Example struct{ Title, SQL string }
 
 // Examples returns the examples that have something to say about db. There are always some, the most useful first.
-func Examples(ctx context.Context, db *query.DB) ([]Example, error) {
+func Examples(ctx context.Context, db *rundb.DB) ([]Example, error) {
 	run, err := db.Run(ctx)
 	if err != nil {
 		return nil, err
 	}
-	metrics, err := query.ReadAll(ctx, db, schemas.Metrics)
+	metrics, err := rundb.ReadAll(ctx, db, schemas.Metrics)
 	if err != nil {
 		return nil, err
 	}

@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/hpcq/hpcq/internal/advise"
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/internal/store"
 	"github.com/hpcq/hpcq/internal/text"
-	"github.com/hpcq/hpcq/query"
 	"github.com/hpcq/hpcq/schemas"
 )
 
@@ -28,24 +28,24 @@ type Advice struct {
 }
 
 // Advise finds the faults of db, which the user knows as name, and keeps so many of its worst windows.
-func Advise(ctx context.Context, db *query.DB, name string, windows int) (*Advice, error) {
-	runs, err := query.ReadAll(ctx, db, schemas.Runs)
+func Advise(ctx context.Context, db *rundb.DB, name string, windows int) (*Advice, error) {
+	runs, err := rundb.ReadAll(ctx, db, schemas.Runs)
 	if err != nil {
 		return nil, err
 	} else if len(runs) != 1 {
 		return nil, store.ErrDangling
 	}
 	a := &Advice{run: runs[0], database: databaseWords(name, runs[0].OnlySteps)}
-	if a.Findings, err = query.Results(ctx, db, schemas.Findings); err != nil {
+	if a.Findings, err = rundb.Results(ctx, db, schemas.Findings); err != nil {
 		return nil, err
 	}
 	for i := range a.Findings {
 		a.Findings[i].Command = a.runnable(a.Findings[i].Command)
 	}
-	if a.NotChecked, err = query.Results(ctx, db, schemas.NotChecked); err != nil {
+	if a.NotChecked, err = rundb.Results(ctx, db, schemas.NotChecked); err != nil {
 		return nil, err
 	}
-	all, err := query.Results(ctx, db, schemas.RankedWindows)
+	all, err := rundb.Results(ctx, db, schemas.RankedWindows)
 	a.Windows, a.allWindows = all[:min(len(all), windows)], len(all)
 	return a, err
 }

@@ -5,8 +5,8 @@ import (
 	"fmt"
 
 	"github.com/hpcq/hpcq/internal/advise"
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/internal/text"
-	"github.com/hpcq/hpcq/query"
 	"github.com/hpcq/hpcq/schemas"
 )
 
@@ -17,7 +17,7 @@ const (
 )
 
 // quickFindings returns a run's findings if they are at hand or cheap.
-func quickFindings(ctx context.Context, db *query.DB, name string) (_ []schemas.Finding, ok bool) {
+func quickFindings(ctx context.Context, db *rundb.DB, name string) (_ []schemas.Finding, ok bool) {
 	var rows int64
 	for _, table := range []*schemas.Table{schemas.Spans.Table, schemas.Contexts.Table, schemas.Costs.Table, schemas.Accesses.Table} {
 		rows += db.Manifest().Rows(table.Name)

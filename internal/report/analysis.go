@@ -10,8 +10,8 @@ import (
 
 	"github.com/hpcq/hpcq/cct"
 	"github.com/hpcq/hpcq/internal/numbers"
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/internal/text"
-	"github.com/hpcq/hpcq/query"
 	"github.com/hpcq/hpcq/schemas"
 )
 
@@ -21,7 +21,7 @@ type AnalysisOptions struct {
 	Path, OnlySteps string
 	Top             int // rows of a table in text; 0 for all
 	Threshold       float64
-	Ranks           []query.RankRange
+	Ranks           []rundb.RankRange
 	Steps           numbers.Set
 	// From and To are in ns since the Unix epoch.
 	From, To               int64
@@ -29,12 +29,12 @@ type AnalysisOptions struct {
 }
 
 func (o AnalysisOptions) hasRank(rank schemas.Null[int32]) bool {
-	return len(o.Ranks) == 0 || rank.Valid && slices.ContainsFunc(o.Ranks, func(r query.RankRange) bool { return r.First <= rank.Value && rank.Value <= r.Last })
+	return len(o.Ranks) == 0 || rank.Valid && slices.ContainsFunc(o.Ranks, func(r rundb.RankRange) bool { return r.First <= rank.Value && rank.Value <= r.Last })
 }
 
 // ofRanks returns a result's rows for the chosen ranks. It fails if that leaves none of some.
-func ofRanks[Row any](ctx context.Context, db *query.DB, table schemas.TableOf[Row], o AnalysisOptions, rankOf func(Row) schemas.Null[int32]) ([]Row, error) {
-	rows, err := query.Results(ctx, db, table)
+func ofRanks[Row any](ctx context.Context, db *rundb.DB, table schemas.TableOf[Row], o AnalysisOptions, rankOf func(Row) schemas.Null[int32]) ([]Row, error) {
+	rows, err := rundb.Results(ctx, db, table)
 	if len(rows) == 0 {
 		return rows, err
 	}

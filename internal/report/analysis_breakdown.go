@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hpcq/hpcq/query"
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/schemas"
 )
 
@@ -22,13 +22,13 @@ type Breakdown struct {
 const noOperations = "This run has no trace of GPU operations, which this analysis needs. For HPCToolkit, record with hpcrun -t."
 
 // NewBreakdown runs the analysis.
-func NewBreakdown(ctx context.Context, db *query.DB, o AnalysisOptions) (b Breakdown, err error) {
+func NewBreakdown(ctx context.Context, db *rundb.DB, o AnalysisOptions) (b Breakdown, err error) {
 	b.options = o
 	rankOf := func(row schemas.Breakdown) schemas.Null[int32] { return row.Rank }
 	if b.Devices, err = ofRanks(ctx, db, schemas.Breakdowns, o, rankOf); err != nil {
 		return b, err
 	}
-	steps, stepsErr := query.Results(ctx, db, schemas.StepBreakdowns)
+	steps, stepsErr := rundb.Results(ctx, db, schemas.StepBreakdowns)
 	b.Steps = slices.DeleteFunc(steps, func(row schemas.Breakdown) bool { return !o.hasRank(row.Rank) })
 	b.Streams, err = ofRanks(ctx, db, schemas.StreamGaps, o, func(row schemas.StreamGap) schemas.Null[int32] { return row.Rank })
 	return b, cmp.Or(stepsErr, err)

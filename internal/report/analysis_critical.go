@@ -9,8 +9,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/internal/text"
-	"github.com/hpcq/hpcq/query"
 	"github.com/hpcq/hpcq/schemas"
 )
 
@@ -33,16 +33,16 @@ type CriticalPath struct {
 	rows []schemas.CriticalPart
 }
 
-func criticalParts(ctx context.Context, db *query.DB, o AnalysisOptions) (parts []schemas.CriticalPart, scope string, err error) {
+func criticalParts(ctx context.Context, db *rundb.DB, o AnalysisOptions) (parts []schemas.CriticalPart, scope string, err error) {
 	switch {
 	case o.To > o.From:
 		parts, err = db.CriticalPathIn(ctx, o.From, o.To)
 		return parts, "the window", err
 	case len(o.Steps) == 0:
-		parts, err = query.Results(ctx, db, schemas.CriticalPaths)
+		parts, err = rundb.Results(ctx, db, schemas.CriticalPaths)
 		return parts, "all that was recorded", err
 	}
-	parts, err = query.Results(ctx, db, schemas.StepCriticalPaths)
+	parts, err = rundb.Results(ctx, db, schemas.StepCriticalPaths)
 	parts = slices.DeleteFunc(parts, func(part schemas.CriticalPart) bool { return !o.Steps.Has(part.Step.Value) })
 	for _, wanted := range o.Steps {
 		if err == nil && !slices.ContainsFunc(parts, func(part schemas.CriticalPart) bool { return wanted.Has(part.Step.Value) }) {
@@ -53,7 +53,7 @@ func criticalParts(ctx context.Context, db *query.DB, o AnalysisOptions) (parts 
 }
 
 // NewCriticalPath runs the analysis.
-func NewCriticalPath(ctx context.Context, db *query.DB, o AnalysisOptions) (result CriticalPaths, _ error) {
+func NewCriticalPath(ctx context.Context, db *rundb.DB, o AnalysisOptions) (result CriticalPaths, _ error) {
 	parts, scope, partsErr := criticalParts(ctx, db, o)
 	tree, err := db.Tree()
 	if err = cmp.Or(partsErr, err); err != nil {
@@ -80,7 +80,7 @@ func NewCriticalPath(ctx context.Context, db *query.DB, o AnalysisOptions) (resu
 		result.Paths[i].Parts = sumPaths(tree, result.Paths[i].Parts)
 	}
 	slices.SortStableFunc(result.Paths, func(a, b CriticalPath) int { return cmp.Compare(b.ElapsedNS, a.ElapsedNS) })
-	profile, err := db.ProfileOfPath(ctx, result.Paths[0].rows, query.Selection{AllThreads: true})
+	profile, err := db.ProfileOfPath(ctx, result.Paths[0].rows, rundb.Selection{AllThreads: true})
 	if err == nil {
 		profile.Peers = 1
 		result.longest = New(profile, Options{View: TopDown, Threshold: o.Threshold})

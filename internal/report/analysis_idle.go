@@ -9,7 +9,7 @@ import (
 
 	"github.com/hpcq/hpcq/cct"
 	"github.com/hpcq/hpcq/internal/advise"
-	"github.com/hpcq/hpcq/query"
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/schemas"
 )
 
@@ -54,9 +54,9 @@ func sumPaths(tree *cct.Tree, entries []PathTime) []PathTime {
 }
 
 // NewIdleness runs the analysis.
-func NewIdleness(ctx context.Context, db *query.DB, o AnalysisOptions) (result Idleness, _ error) {
-	blames, blamesErr := query.Results(ctx, db, schemas.Blames)
-	profiles, profilesErr := query.ReadAll(ctx, db, schemas.Profiles)
+func NewIdleness(ctx context.Context, db *rundb.DB, o AnalysisOptions) (result Idleness, _ error) {
+	blames, blamesErr := rundb.Results(ctx, db, schemas.Blames)
+	profiles, profilesErr := rundb.ReadAll(ctx, db, schemas.Profiles)
 	tree, err := db.Tree()
 	if err = cmp.Or(blamesErr, profilesErr, err); err != nil {
 		return result, err
@@ -72,14 +72,14 @@ func NewIdleness(ctx context.Context, db *query.DB, o AnalysisOptions) (result I
 	if db.Manifest().Rows(schemas.GPUOps.Name) == 0 {
 		return result, nil
 	}
-	devices, err := query.Results(ctx, db, schemas.Breakdowns)
+	devices, err := rundb.Results(ctx, db, schemas.Breakdowns)
 	for _, device := range devices {
 		if o.hasRank(device.Rank) {
 			result.spanNS, result.exposedNS = result.spanNS+device.SpanNS, result.exposedNS+device.ExposedCommNS+device.ExposedCopyNS
 		}
 	}
 	show := func(view View, metrics ...string) *Report {
-		profile, failure := db.Profile(ctx, query.Selection{Metrics: metrics, Ranks: o.Ranks, AllThreads: true})
+		profile, failure := db.Profile(ctx, rundb.Selection{Metrics: metrics, Ranks: o.Ranks, AllThreads: true})
 		if err = cmp.Or(err, failure); err != nil {
 			return nil
 		}

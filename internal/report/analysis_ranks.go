@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/hpcq/hpcq/cct"
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/internal/text"
-	"github.com/hpcq/hpcq/query"
 	"github.com/hpcq/hpcq/schemas"
 )
 
@@ -19,8 +19,8 @@ type list[Row any] struct {
 	options AnalysisOptions
 }
 
-func newList[Row any](ctx context.Context, db *query.DB, table schemas.TableOf[Row], o AnalysisOptions) (list[Row], error) {
-	rows, err := query.Results(ctx, db, table)
+func newList[Row any](ctx context.Context, db *rundb.DB, table schemas.TableOf[Row], o AnalysisOptions) (list[Row], error) {
+	rows, err := rundb.Results(ctx, db, table)
 	return list[Row]{rows, o}, err
 }
 
@@ -35,7 +35,7 @@ type Stragglers struct {
 }
 
 // NewStragglers runs the analysis.
-func NewStragglers(ctx context.Context, db *query.DB, o AnalysisOptions) (Stragglers, error) {
+func NewStragglers(ctx context.Context, db *rundb.DB, o AnalysisOptions) (Stragglers, error) {
 	rows, rowsErr := newList(ctx, db, schemas.Stragglers, o)
 	outline, err := db.Outline()
 	return Stragglers{rows, outline, db.Manifest().Rows(schemas.Spans.Name) > 0}, cmp.Or(rowsErr, err)
@@ -110,7 +110,7 @@ func (s Stragglers) writeGroup(p page, group []schemas.Straggler) {
 type Clocks struct{ list[schemas.ClockOffset] }
 
 // NewClocks runs the analysis.
-func NewClocks(ctx context.Context, db *query.DB, o AnalysisOptions) (Clocks, error) {
+func NewClocks(ctx context.Context, db *rundb.DB, o AnalysisOptions) (Clocks, error) {
 	rows, err := newList(ctx, db, schemas.ClockOffsets, o)
 	return Clocks{rows}, err
 }

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/hpcq/hpcq/cct"
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/internal/text"
-	"github.com/hpcq/hpcq/query"
 	"github.com/hpcq/hpcq/schemas"
 )
 
@@ -17,7 +17,7 @@ import (
 type Roofline struct{ list[schemas.Roofline] }
 
 // NewRoofline runs the analysis, with the user's peaks in place of the known ones.
-func NewRoofline(ctx context.Context, db *query.DB, o AnalysisOptions) (Roofline, error) {
+func NewRoofline(ctx context.Context, db *rundb.DB, o AnalysisOptions) (Roofline, error) {
 	result, err := newList(ctx, db, schemas.Rooflines, o)
 	for i := range result.rows {
 		row := &result.rows[i]

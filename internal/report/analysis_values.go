@@ -11,8 +11,8 @@ import (
 
 	"github.com/hpcq/hpcq/cct"
 	"github.com/hpcq/hpcq/internal/advise"
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/internal/text"
-	"github.com/hpcq/hpcq/query"
 	"github.com/hpcq/hpcq/schemas"
 )
 
@@ -30,13 +30,13 @@ type Values struct {
 }
 
 // NewValues runs the analysis.
-func NewValues(ctx context.Context, db *query.DB, o AnalysisOptions) (*Values, error) {
+func NewValues(ctx context.Context, db *rundb.DB, o AnalysisOptions) (*Values, error) {
 	v := &Values{IsSimulated: true, options: o}
 	var errs [5]error
-	v.Sites, errs[0] = query.Results(ctx, db, schemas.SiteRedundancies)
-	v.Patterns, errs[1] = query.Results(ctx, db, schemas.ValuePatterns)
-	v.Flow, errs[2] = query.Results(ctx, db, schemas.ValueFlow)
-	v.Duplicates, errs[3] = query.Results(ctx, db, schemas.ValueDuplicates)
+	v.Sites, errs[0] = rundb.Results(ctx, db, schemas.SiteRedundancies)
+	v.Patterns, errs[1] = rundb.Results(ctx, db, schemas.ValuePatterns)
+	v.Flow, errs[2] = rundb.Results(ctx, db, schemas.ValueFlow)
+	v.Duplicates, errs[3] = rundb.Results(ctx, db, schemas.ValueDuplicates)
 	v.tree, errs[4] = db.Tree()
 	return v, cmp.Or(errs[:]...)
 }

@@ -3,8 +3,8 @@ package report
 import (
 	"strings"
 
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/internal/text"
-	"github.com/hpcq/hpcq/query"
 	"github.com/hpcq/hpcq/schemas"
 )
 
@@ -29,7 +29,7 @@ func elapsedSentence(run schemas.Run) string {
 }
 
 // folded lists what was folded.
-func folded(f query.Folding) (what []string) {
+func folded(f rundb.Folding) (what []string) {
 	if f.Modules {
 		what = append(what, "numbered modules")
 	}
@@ -43,7 +43,7 @@ func folded(f query.Folding) (what []string) {
 }
 
 // shapeSentences say how the tree differs from the recorded one.
-func shapeSentences(p *query.Profile) (sentences []string) {
+func shapeSentences(p *rundb.Profile) (sentences []string) {
 	if what := folded(p.Folded); len(what) > 0 {
 		sentences = append(sentences, "Folded: "+strings.Join(what, ", ")+" (--no-fold).")
 	}
@@ -55,7 +55,7 @@ func shapeSentences(p *query.Profile) (sentences []string) {
 	return sentences
 }
 
-func chargedTo(p *query.Profile) string {
+func chargedTo(p *rundb.Profile) string {
 	if p.Selection.ChargeForward {
 		return "forward"
 	}

@@ -4,8 +4,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/internal/text"
-	"github.com/hpcq/hpcq/query"
 	"github.com/hpcq/hpcq/schemas"
 )
 
@@ -66,7 +66,7 @@ func (r *Report) hasPeaks() bool {
 	return r.Profile.Peers > 1 && r.Profile.Columns[0].Metric.Kind == schemas.CostMetric
 }
 
-func (r *Report) valueColumns(metric query.Column, title string, values func(*Row) []float64, need, shareNeed int) []column {
+func (r *Report) valueColumns(metric rundb.Column, title string, values func(*Row) []float64, need, shareNeed int) []column {
 	columns := []column{{group: metric.Metric.Name, title: title, need: need, cell: func(row *Row) string {
 		if value, ok := metric.Value(values(row)); ok && (value != 0 || metric.Metric.Kind == schemas.FormulaMetric) {
 			return text.Quantity(value, metric.Metric.Unit)
@@ -84,7 +84,7 @@ func (r *Report) valueColumns(metric query.Column, title string, values func(*Ro
 	}})
 }
 
-func (r *Report) percent(metric query.Column, values []float64) float64 {
+func (r *Report) percent(metric rundb.Column, values []float64) float64 {
 	if total := r.Total.Inclusive[metric.Sum]; total != 0 {
 		return 100 * values[metric.Sum] / total
 	}
@@ -95,7 +95,7 @@ func (r *Report) mean(row *Row) float64 {
 	return r.leading(row)[r.Profile.Columns[0].Sum] / float64(r.Profile.Peers)
 }
 
-func (r *Report) peerColumns(metric query.Column) []column {
+func (r *Report) peerColumns(metric rundb.Column) []column {
 	ifKnown := func(cell func(*Row) string) func(*Row) string {
 		return func(row *Row) string {
 			if row.Peak.Value == 0 {

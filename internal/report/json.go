@@ -2,7 +2,7 @@ package report
 
 import (
 	"github.com/hpcq/hpcq/cct"
-	"github.com/hpcq/hpcq/query"
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/schemas"
 )
 
@@ -84,7 +84,7 @@ func (r *Report) jsonRow(row *Row, depth int) jsonRow {
 	return out
 }
 
-func valueOf(column query.Column, sums []float64) *float64 {
+func valueOf(column rundb.Column, sums []float64) *float64 {
 	if value, ok := column.Value(sums); ok {
 		return &value
 	}

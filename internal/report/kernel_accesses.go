@@ -12,8 +12,8 @@ import (
 	"github.com/hpcq/hpcq/internal/canvas"
 	"github.com/hpcq/hpcq/internal/kernel"
 	"github.com/hpcq/hpcq/internal/palette"
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/internal/text"
-	"github.com/hpcq/hpcq/query"
 	"github.com/hpcq/hpcq/schemas"
 )
 
@@ -39,7 +39,7 @@ type Accesses struct {
 }
 
 // AddAccesses adds those of the kernel, if it was simulated, with maps that fit a screen.
-func (k *Kernel) AddAccesses(ctx context.Context, db *query.DB, o AccessOptions, screen Screen) error {
+func (k *Kernel) AddAccesses(ctx context.Context, db *rundb.DB, o AccessOptions, screen Screen) error {
 	simulated, err := db.Accesses(ctx, k.Name)
 	if err != nil || simulated == nil && o.isZero() {
 		return err

@@ -7,7 +7,7 @@ import (
 
 	"github.com/hpcq/hpcq/cct"
 	"github.com/hpcq/hpcq/internal/calltree"
-	"github.com/hpcq/hpcq/query"
+	"github.com/hpcq/hpcq/internal/rundb"
 )
 
 // View is a way to arrange a profile.
@@ -38,7 +38,7 @@ type Options struct {
 // Report is a view of a profile.
 type Report struct {
 	Options
-	Profile *query.Profile
+	Profile *rundb.Profile
 	// Total is the whole profile; its children are the first level of the view.
 	Total Row
 }
@@ -54,7 +54,7 @@ type Row struct {
 var shapes = map[View]calltree.Shape{TopDown: calltree.TopDown, HotPath: calltree.TopDown, BottomUp: calltree.BottomUp, Flat: calltree.Functions}
 
 // New arranges a profile, which must have a column.
-func New(profile *query.Profile, options Options) *Report {
+func New(profile *rundb.Profile, options Options) *Report {
 	r := &Report{Options: options, Profile: profile}
 	tree := calltree.New(profile, shapes[r.View], calltree.Order{Exclusive: r.byExclusive()})
 	root := tree.Root()

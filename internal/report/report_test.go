@@ -11,8 +11,8 @@ import (
 
 	"github.com/hpcq/hpcq/ingest"
 	"github.com/hpcq/hpcq/internal/report"
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/internal/text"
-	"github.com/hpcq/hpcq/query"
 )
 
 const recorded = "../../testdata/hpctoolkit/"
@@ -39,12 +39,12 @@ func pagesOf(t *testing.T, input string, options ingest.Options) map[report.View
 	dir := t.TempDir()
 	_, err := ingest.Ingest(t.Context(), []string{input}, dir, options)
 	must(t, err)
-	db, err := query.Open(dir)
+	db, err := rundb.Open(dir)
 	must(t, err)
 	defer db.Close()
 	summary, err := report.Summarise(t.Context(), db, "db")
 	must(t, err)
-	profile, err := db.Profile(t.Context(), query.Selection{})
+	profile, err := db.Profile(t.Context(), rundb.Selection{})
 	must(t, err)
 	pages := map[report.View]page{"summary": func(out io.Writer, screen report.Screen) error { return summary.WriteText(out, screen, true) }}
 	for _, view := range report.Views {

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/internal/text"
-	"github.com/hpcq/hpcq/query"
 	"github.com/hpcq/hpcq/schemas"
 )
 
@@ -56,8 +56,8 @@ type MetricTotal struct {
 }
 
 // Summarise describes db, which the user knows as name.
-func Summarise(ctx context.Context, db *query.DB, name string) (*Summary, error) {
-	profile, err := db.Profile(ctx, query.Selection{})
+func Summarise(ctx context.Context, db *rundb.DB, name string) (*Summary, error) {
+	profile, err := db.Profile(ctx, rundb.Selection{})
 	if err != nil {
 		return nil, err
 	}
@@ -72,12 +72,12 @@ func Summarise(ctx context.Context, db *query.DB, name string) (*Summary, error)
 	if s.Job, err = describeJob(ctx, db, run); err != nil {
 		return nil, err
 	}
-	metrics, err := query.ReadAll(ctx, db, schemas.Metrics)
+	metrics, err := rundb.ReadAll(ctx, db, schemas.Metrics)
 	if err != nil {
 		return nil, err
 	}
 	for _, m := range metrics {
-		if query.HasCosts(m) {
+		if rundb.HasCosts(m) {
 			s.Metrics = append(s.Metrics, MetricTotal{m.Name, m.Unit, m.Total.Value, m.SourceName, m.PartOf})
 		}
 	}
@@ -85,13 +85,13 @@ func Summarise(ctx context.Context, db *query.DB, name string) (*Summary, error)
 		s.Paths, s.Functions = briefTree(profile), topFunctions(profile)
 	}
 	s.Findings, s.IsAdvised = quickFindings(ctx, db, name)
-	problems, err := query.ReadAll(ctx, db, schemas.Problems)
+	problems, err := rundb.ReadAll(ctx, db, schemas.Problems)
 	s.Problems = append(s.Problems, problems...)
 	return s, err
 }
 
 // briefTree returns as much of the top-down view as a glance takes in.
-func briefTree(profile *query.Profile) (r *Report) {
+func briefTree(profile *rundb.Profile) (r *Report) {
 	for _, threshold := range summaryThresholds {
 		if r = New(profile, Options{View: TopDown, Threshold: threshold}); len(r.lines(false)) <= summaryRows {
 			return r
@@ -101,7 +101,7 @@ func briefTree(profile *query.Profile) (r *Report) {
 }
 
 // topFunctions returns the functions with the most exclusive cost of each metric.
-func topFunctions(profile *query.Profile) *Report {
+func topFunctions(profile *rundb.Profile) *Report {
 	r := New(profile, Options{View: BottomUp, Depth: 1, Threshold: 1})
 	shown := make([]int, len(profile.Columns))
 	r.Total.Children = slices.DeleteFunc(r.Total.Children, func(row *Row) bool {

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/hpcq/hpcq/internal/numbers"
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/internal/text"
-	"github.com/hpcq/hpcq/query"
 	"github.com/hpcq/hpcq/schemas"
 )
 
@@ -28,9 +28,9 @@ type Job struct {
 	stepRows    int
 }
 
-func describeJob(ctx context.Context, db *query.DB, run schemas.Run) (Job, error) {
+func describeJob(ctx context.Context, db *rundb.DB, run schemas.Run) (Job, error) {
 	job := Job{WorldSize: run.WorldSize, GPUModels: []string{}, OnlySteps: run.OnlySteps}
-	devices, err := query.ReadAll(ctx, db, schemas.Devices)
+	devices, err := rundb.ReadAll(ctx, db, schemas.Devices)
 	if err != nil {
 		return job, err
 	}
@@ -42,7 +42,7 @@ func describeJob(ctx context.Context, db *query.DB, run schemas.Run) (Job, error
 	slices.Sort(job.GPUModels)
 	job.GPUModels = slices.Compact(job.GPUModels)
 
-	steps, err := query.ReadAll(ctx, db, schemas.Steps)
+	steps, err := rundb.ReadAll(ctx, db, schemas.Steps)
 	if err != nil || len(steps) == 0 {
 		return job, err
 	}

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/hpcq/hpcq/cct"
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/internal/text"
-	"github.com/hpcq/hpcq/query"
 )
 
 const (
@@ -86,7 +86,7 @@ func (r *Report) scope() string {
 }
 
 // narrowing says which part of the run the figures are of, if not the whole.
-func narrowing(selection query.Selection) (sentences []string) {
+func narrowing(selection rundb.Selection) (sentences []string) {
 	if len(selection.Ranks) > 0 {
 		ranks := make([]string, len(selection.Ranks))
 		for i, span := range selection.Ranks {

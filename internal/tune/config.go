@@ -18,7 +18,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/hpcq/hpcq/query"
+	"github.com/hpcq/hpcq/internal/rundb"
 )
 
 // Config is a search as the user describes it. Commands run in a copy of the config's folder.
@@ -38,7 +38,7 @@ type Config struct {
 }
 
 // selection is the metric that is timed, over the whole run.
-func (c *Config) selection() (s query.Selection) {
+func (c *Config) selection() (s rundb.Selection) {
 	if c.Metric != "" {
 		s.Metrics = []string{c.Metric}
 	}

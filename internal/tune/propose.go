@@ -9,7 +9,7 @@ import (
 
 	"github.com/hpcq/hpcq/internal/kernel"
 	"github.com/hpcq/hpcq/internal/report"
-	"github.com/hpcq/hpcq/query"
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/schemas"
 )
 
@@ -68,7 +68,7 @@ func (s *search) request(ctx context.Context, repair *schemas.Attempt) ([]byte, 
 }
 
 func (r *request) describeRun(ctx context.Context, c *Config) error {
-	db, err := query.Open(r.Database)
+	db, err := rundb.Open(r.Database)
 	if err != nil {
 		return err
 	}

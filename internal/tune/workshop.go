@@ -10,8 +10,8 @@ import (
 
 	"github.com/hpcq/hpcq/ingest"
 	"github.com/hpcq/hpcq/internal/diff"
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/internal/store"
-	"github.com/hpcq/hpcq/query"
 	"github.com/hpcq/hpcq/schemas"
 )
 
@@ -73,7 +73,7 @@ func (w *workshop) build(ctx context.Context, v version) (*build, error) {
 }
 
 // measure runs a build once and opens what that left.
-func (w *workshop) measure(ctx context.Context, b *build) (*query.DB, error) {
+func (w *workshop) measure(ctx context.Context, b *build) (*rundb.DB, error) {
 	out, dest := w.newPath(), w.newPath()
 	if err := os.Mkdir(out, 0o777); err != nil {
 		return nil, err
@@ -100,7 +100,7 @@ func (w *workshop) measure(ctx context.Context, b *build) (*query.DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	db, err := query.Open(dest)
+	db, err := rundb.Open(dest)
 	if err != nil {
 		return nil, rejection{schemas.Broken, "what measure left cannot be opened: " + err.Error(), log}
 	}

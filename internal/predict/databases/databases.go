@@ -14,8 +14,8 @@ import (
 	"github.com/hpcq/hpcq/cct"
 	"github.com/hpcq/hpcq/internal/activity"
 	"github.com/hpcq/hpcq/internal/predict"
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/internal/stats"
-	"github.com/hpcq/hpcq/query"
 	"github.com/hpcq/hpcq/schemas"
 )
 
@@ -24,7 +24,7 @@ var Features = []string{"ranks", predict.MatmulShare, predict.KernelShare, "comm
 
 // Row describes a run by its steps a second, but does not name its workload. If hardware is "", the run must name it.
 // A run without steps has a throughput of 0.
-func Row(ctx context.Context, db *query.DB, hardware string) (row predict.Row, err error) {
+func Row(ctx context.Context, db *rundb.DB, hardware string) (row predict.Row, err error) {
 	run, err := db.Run(ctx)
 	if err != nil {
 		return row, err
@@ -43,8 +43,8 @@ func Row(ctx context.Context, db *query.DB, hardware string) (row predict.Row, e
 }
 
 // stepsPerSecond goes by the median step, so that warming up and a step that the profiler cut short do not count.
-func stepsPerSecond(ctx context.Context, db *query.DB) (float64, error) {
-	steps, err := query.ReadAll(ctx, db, schemas.Steps)
+func stepsPerSecond(ctx context.Context, db *rundb.DB) (float64, error) {
+	steps, err := rundb.ReadAll(ctx, db, schemas.Steps)
 	if err != nil {
 		return 0, err
 	}
@@ -71,9 +71,9 @@ func stepsPerSecond(ctx context.Context, db *query.DB) (float64, error) {
 }
 
 // deviceName returns the model of the GPUs that did work.
-func deviceName(ctx context.Context, db *query.DB) (string, error) {
-	profiles, err := query.ReadAll(ctx, db, schemas.Profiles)
-	devices, devicesErr := query.ReadAll(ctx, db, schemas.Devices)
+func deviceName(ctx context.Context, db *rundb.DB) (string, error) {
+	profiles, err := rundb.ReadAll(ctx, db, schemas.Profiles)
+	devices, devicesErr := rundb.ReadAll(ctx, db, schemas.Devices)
 	if err := cmp.Or(err, devicesErr); err != nil {
 		return "", err
 	}
@@ -108,8 +108,8 @@ func deviceName(ctx context.Context, db *query.DB) (string, error) {
 }
 
 // timeShares follows Features, from the second on. They add up to 1; a run without GPU work has none.
-func timeShares(ctx context.Context, db *query.DB) (shares []predict.Value, err error) {
-	devices, err := query.Results(ctx, db, schemas.Breakdowns)
+func timeShares(ctx context.Context, db *rundb.DB) (shares []predict.Value, err error) {
+	devices, err := rundb.Results(ctx, db, schemas.Breakdowns)
 	matmul, matmulErr := matmulPart(ctx, db)
 	var span, compute, communication, copies, idle float64
 	for _, d := range devices {
@@ -128,9 +128,9 @@ func timeShares(ctx context.Context, db *query.DB) (shares []predict.Value, err 
 var matmulKernel = regexp.MustCompile(`(?i)gemm|matmul|[xw]mma|cutlass|nvjet|^cijk_|_b?mm(_|$)|scudnn|conv(olve|olution|\dd|_)|[wd]grad|fprop|winograd|flash_?(fwd|bwd|att)|fmha|attn_(fwd|bwd)`)
 
 // matmulPart returns their share in the time of the kernels that compute.
-func matmulPart(ctx context.Context, db *query.DB) (float64, error) {
-	metrics, metricsErr := query.ReadAll(ctx, db, schemas.Metrics)
-	costs, costsErr := query.ReadAll(ctx, db, schemas.FunctionCosts)
+func matmulPart(ctx context.Context, db *rundb.DB) (float64, error) {
+	metrics, metricsErr := rundb.ReadAll(ctx, db, schemas.Metrics)
+	costs, costsErr := rundb.ReadAll(ctx, db, schemas.FunctionCosts)
 	tree, treeErr := db.Tree()
 	place := slices.IndexFunc(metrics, func(m schemas.Metric) bool { return m.Name == schemas.GPUKernelTime })
 	if err := cmp.Or(metricsErr, costsErr, treeErr); err != nil || place < 0 {

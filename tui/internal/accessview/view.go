@@ -9,7 +9,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/hpcq/hpcq/internal/accessmap"
-	"github.com/hpcq/hpcq/query"
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/schemas"
 	"github.com/hpcq/hpcq/tui/internal/ui"
 )
@@ -17,7 +17,7 @@ import (
 // View implements ui.View.
 type View struct {
 	ctx context.Context
-	db  *query.DB
+	db  *rundb.DB
 
 	name      string
 	finding   ui.Job[*accessmap.Kernel]
@@ -33,7 +33,7 @@ type View struct {
 }
 
 // New returns a view without a kernel.
-func New(ctx context.Context, db *query.DB) *View { return &View{ctx: ctx, db: db} }
+func New(ctx context.Context, db *rundb.DB) *View { return &View{ctx: ctx, db: db} }
 
 // Show turns to the kernel with a whole name.
 func (v *View) Show(name string) tea.Cmd {

@@ -8,7 +8,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/hpcq/hpcq/cct"
-	"github.com/hpcq/hpcq/query"
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/schemas"
 	"github.com/hpcq/hpcq/tui/internal/ui"
 )
@@ -16,7 +16,7 @@ import (
 // View implements ui.View.
 type View struct {
 	ctx     context.Context
-	db      *query.DB
+	db      *rundb.DB
 	loading ui.Job[advice]
 	advice  *advice
 	err     error
@@ -31,12 +31,12 @@ type advice struct {
 }
 
 // New returns the view of a database. It advises when it is first shown.
-func New(ctx context.Context, db *query.DB) *View { return &View{ctx: ctx, db: db} }
+func New(ctx context.Context, db *rundb.DB) *View { return &View{ctx: ctx, db: db} }
 
-func load(ctx context.Context, db *query.DB) (a advice, err error) {
-	if a.findings, err = query.Results(ctx, db, schemas.Findings); err != nil {
+func load(ctx context.Context, db *rundb.DB) (a advice, err error) {
+	if a.findings, err = rundb.Results(ctx, db, schemas.Findings); err != nil {
 		return a, err
-	} else if a.notChecked, err = query.Results(ctx, db, schemas.NotChecked); err != nil {
+	} else if a.notChecked, err = rundb.Results(ctx, db, schemas.NotChecked); err != nil {
 		return a, err
 	}
 	run, err := db.Run(ctx)

@@ -9,7 +9,7 @@ import (
 
 	"github.com/hpcq/hpcq/cct"
 	"github.com/hpcq/hpcq/internal/kernel"
-	"github.com/hpcq/hpcq/query"
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/tui/internal/accessview"
 	"github.com/hpcq/hpcq/tui/internal/ui"
 )
@@ -27,7 +27,7 @@ const (
 // View implements ui.View.
 type View struct {
 	ctx     context.Context
-	db      *query.DB
+	db      *rundb.DB
 	loading ui.Job[*kernels]
 	kernels *kernels
 	err     error
@@ -60,11 +60,11 @@ func (c *cursor) scrollInto(height, rows int) {
 }
 
 // New returns the view of a database. It loads when it is first shown.
-func New(ctx context.Context, db *query.DB) *View {
+func New(ctx context.Context, db *rundb.DB) *View {
 	return &View{ctx: ctx, db: db, accesses: accessview.New(ctx, db)}
 }
 
-func load(ctx context.Context, db *query.DB) (*kernels, error) {
+func load(ctx context.Context, db *rundb.DB) (*kernels, error) {
 	briefs, err := db.Kernels(ctx)
 	if err != nil {
 		return nil, err

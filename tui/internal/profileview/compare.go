@@ -13,8 +13,8 @@ import (
 	"github.com/hpcq/hpcq/internal/diff"
 	"github.com/hpcq/hpcq/internal/noise"
 	"github.com/hpcq/hpcq/internal/palette"
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/internal/text"
-	"github.com/hpcq/hpcq/query"
 	"github.com/hpcq/hpcq/tui/internal/ui"
 )
 
@@ -33,7 +33,7 @@ func (v *View) Compare(before, after []diff.Input, options diff.Options) {
 // isForOneRun reports whether a key needs the costs of one database: source, plots and formulas.
 func isForOneRun(key string) bool { return key == "c" || key == "p" || key == "=" }
 
-func (v *View) compare(selection query.Selection, then func()) tea.Cmd {
+func (v *View) compare(selection rundb.Selection, then func()) tea.Cmd {
 	if selection.HasWindow() {
 		return ui.Fail(errors.New("a window of one run's timeline cannot be compared with the other run"))
 	}

@@ -8,12 +8,12 @@ import (
 	"github.com/hpcq/hpcq/cct"
 	"github.com/hpcq/hpcq/internal/calltree"
 	"github.com/hpcq/hpcq/internal/diff"
-	"github.com/hpcq/hpcq/query"
+	"github.com/hpcq/hpcq/internal/rundb"
 )
 
 // flame is the flame graph. It hangs from its root, as the timeline's nested calls do.
 type flame struct {
-	profile      *query.Profile
+	profile      *rundb.Profile
 	tree         *calltree.Tree
 	widths       []float64 // by node
 	zoom, cursor cct.ID
@@ -27,7 +27,7 @@ type block struct {
 }
 
 // show keeps zoom and cursor on the same call paths if the profile has changed.
-func (f *flame) show(profile *query.Profile, column int, isComparison bool) {
+func (f *flame) show(profile *rundb.Profile, column int, isComparison bool) {
 	if f.profile == profile && f.tree.Order.Column == column {
 		return
 	}

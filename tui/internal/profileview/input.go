@@ -4,7 +4,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/hpcq/hpcq/internal/calltree"
-	"github.com/hpcq/hpcq/query"
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/tui/internal/ui"
 )
 
@@ -55,14 +55,14 @@ func (v *View) askFor(key string) bool {
 		v.ask("Find", "a part of a name", "", v.find)
 	case "f":
 		v.ask("Only call paths through", patternHint, v.wanted.Filter, func(pattern string) tea.Cmd {
-			return v.choose(func(s *query.Selection) { s.Filter = pattern }, v.startOver)
+			return v.choose(func(s *rundb.Selection) { s.Filter = pattern }, v.startOver)
 		})
 	case "-":
 		v.ask("Hide frames", patternHint, "", func(pattern string) tea.Cmd { return v.leaveOutPattern(pattern, false) })
 	case "r":
-		askNumbers(v, "rank", func(s *query.Selection) *[]query.RankRange { return &s.Ranks })
+		askNumbers(v, "rank", func(s *rundb.Selection) *[]rundb.RankRange { return &s.Ranks })
 	case "t":
-		askNumbers(v, "thread", func(s *query.Selection) *[]query.ThreadRange { return &s.Threads })
+		askNumbers(v, "thread", func(s *rundb.Selection) *[]rundb.ThreadRange { return &s.Threads })
 	case "=":
 		v.askFormula()
 	}
@@ -71,18 +71,18 @@ func (v *View) askFor(key string) bool {
 
 // action returns what a key does in every mode, or nil.
 func (v *View) action(key string) deferred {
-	toggle := func(flag func(*query.Selection) *bool) deferred {
-		return func() tea.Cmd { return v.choose(func(s *query.Selection) { *flag(s) = !*flag(s) }) }
+	toggle := func(flag func(*rundb.Selection) *bool) deferred {
+		return func() tea.Cmd { return v.choose(func(s *rundb.Selection) { *flag(s) = !*flag(s) }) }
 	}
 	just := func(do func()) deferred { return func() tea.Cmd { do(); return nil } }
 	return map[string]deferred{
-		"a": toggle(func(s *query.Selection) *bool { return &s.AllThreads }),
-		"F": toggle(func(s *query.Selection) *bool { return &s.Unfolded }),
-		"C": toggle(func(s *query.Selection) *bool { return &s.ChargeForward }),
+		"a": toggle(func(s *rundb.Selection) *bool { return &s.AllThreads }),
+		"F": toggle(func(s *rundb.Selection) *bool { return &s.Unfolded }),
+		"C": toggle(func(s *rundb.Selection) *bool { return &s.ChargeForward }),
 		"x": func() tea.Cmd { return v.leaveOut(false) },
 		"X": func() tea.Cmd { return v.leaveOut(true) },
 		"u": v.undoChoice,
-		"U": func() tea.Cmd { return v.choose(func(s *query.Selection) { *s = query.Selection{} }, v.startOver) },
+		"U": func() tea.Cmd { return v.choose(func(s *rundb.Selection) { *s = rundb.Selection{} }, v.startOver) },
 		"n": func() tea.Cmd { return v.nextMatch(1) },
 		"N": func() tea.Cmd { return v.nextMatch(-1) },
 		"o": v.showOccurrences,

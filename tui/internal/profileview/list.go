@@ -12,7 +12,7 @@ import (
 
 	"github.com/hpcq/hpcq/cct"
 	"github.com/hpcq/hpcq/internal/calltree"
-	"github.com/hpcq/hpcq/query"
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/tui/internal/ui"
 )
 
@@ -81,7 +81,7 @@ type list struct {
 	jumped bool
 }
 
-func (l *list) shows(profile *query.Profile) bool {
+func (l *list) shows(profile *rundb.Profile) bool {
 	return l.shown != nil && l.shown.Profile == profile
 }
 
@@ -91,7 +91,7 @@ func (l *list) forget() {
 }
 
 // show starts over from the root if the profile or the order has changed.
-func (l *list) show(ctx context.Context, profile *query.Profile) tea.Cmd {
+func (l *list) show(ctx context.Context, profile *rundb.Profile) tea.Cmd {
 	if l.tree != nil && l.tree.Profile == profile && l.tree.Order == l.order {
 		return nil
 	}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/hpcq/hpcq/cct"
 	"github.com/hpcq/hpcq/internal/calltree"
-	"github.com/hpcq/hpcq/query"
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/schemas"
 )
 
@@ -23,7 +23,7 @@ const (
 
 // subject is what a pane is about.
 type subject struct {
-	profile   *query.Profile
+	profile   *rundb.Profile
 	sum       int
 	exclusive bool
 	row       *calltree.Row

@@ -8,8 +8,8 @@ import (
 
 	"github.com/hpcq/hpcq/internal/canvas"
 	"github.com/hpcq/hpcq/internal/palette"
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/internal/text"
-	"github.com/hpcq/hpcq/query"
 	"github.com/hpcq/hpcq/tui/internal/ui"
 )
 
@@ -44,7 +44,7 @@ func (v *View) chosenMetrics() []string {
 }
 
 func (v *View) chooseMetrics(specs []string, then ...func()) tea.Cmd {
-	return v.choose(func(s *query.Selection) { s.Metrics = specs }, append(then, func() {
+	return v.choose(func(s *rundb.Selection) { s.Metrics = specs }, append(then, func() {
 		for i := range v.lists {
 			v.lists[i].order.Column = 0
 		}

@@ -11,8 +11,8 @@ import (
 	"github.com/hpcq/hpcq/cct"
 	"github.com/hpcq/hpcq/internal/canvas"
 	"github.com/hpcq/hpcq/internal/palette"
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/internal/text"
-	"github.com/hpcq/hpcq/query"
 	"github.com/hpcq/hpcq/schemas"
 	"github.com/hpcq/hpcq/tui/internal/ui"
 )
@@ -26,11 +26,11 @@ type plotPane struct {
 
 type plotted struct {
 	subject
-	query.Spread
+	rundb.Spread
 	title string
 }
 
-func (p *plotPane) show(ctx context.Context, db *query.DB, about subject) tea.Cmd {
+func (p *plotPane) show(ctx context.Context, db *rundb.DB, about subject) tea.Cmd {
 	if about.is(p.wanted) {
 		return nil
 	}
@@ -43,7 +43,7 @@ func (p *plotPane) show(ctx context.Context, db *query.DB, about subject) tea.Cm
 		} else if nodes[0] != row.Place() {
 			title = about.profile.Tree.Frame(nodes[0]).ShortName() + " below " + title
 		}
-		spread, err := db.Spread(ctx, about.profile, about.sum, query.Part{Nodes: nodes, Exclusive: about.exclusive})
+		spread, err := db.Spread(ctx, about.profile, about.sum, rundb.Part{Nodes: nodes, Exclusive: about.exclusive})
 		return plotted{about, spread, title}, err
 	})
 }
@@ -56,7 +56,7 @@ func (p *plotPane) receive(msg tea.Msg) {
 
 // plot is portions ready to be drawn.
 type plot struct {
-	portions   []query.Portion
+	portions   []rundb.Portion
 	mean, peak float64
 	unit       string
 	style      canvas.Style
@@ -77,7 +77,7 @@ func (p *plotPane) draw(c canvas.Canvas, byThread bool, theme *palette.Theme) {
 	x := ui.Rule(c.Row(0), text.Truncate(text.Safe(shown.title), c.Width()/2), theme.Title, theme)
 	c.Text(x, 0, fmt.Sprintf("%s %s by %s ", cost, shown.metric().Name, peer), theme.Dim)
 	body := c.Sub(1, 2, c.Width()-2, c.Height())
-	byValue := func(a, b query.Portion) int { return cmp.Compare(a.Value, b.Value) }
+	byValue := func(a, b rundb.Portion) int { return cmp.Compare(a.Value, b.Value) }
 	if len(portions) == 0 || slices.MaxFunc(portions, byValue).Value <= 0 {
 		ui.Notice(body, fmt.Sprintf("No %s has any %s %s here.", peer, cost, shown.metric().Name), theme.Dim)
 		return

@@ -7,12 +7,12 @@ import (
 	"github.com/hpcq/hpcq/cct"
 	"github.com/hpcq/hpcq/internal/canvas"
 	"github.com/hpcq/hpcq/internal/palette"
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/internal/text"
-	"github.com/hpcq/hpcq/query"
 )
 
 // narrowing lists what the user has chosen to leave out or rearrange.
-func narrowing(p *query.Profile) (labels []string) {
+func narrowing(p *rundb.Profile) (labels []string) {
 	s := p.Selection
 	add := func(applies bool, label string) {
 		if applies {
@@ -43,17 +43,17 @@ func shortNames(names []string) string {
 }
 
 // defaults lists what was chosen for the user, each with the key that undoes it.
-func defaults(p *query.Profile) (labels []string) {
+func defaults(p *rundb.Profile) (labels []string) {
 	if p.Hidden > 0 {
 		labels = append(labels, text.Count(p.Hidden, "idle thread")+" left out (a)")
 	}
-	if p.Folded != (query.Folding{}) {
+	if p.Folded != (rundb.Folding{}) {
 		labels = append(labels, "folded (F)")
 	}
 	return labels
 }
 
-func joinRanges[T int32 | int64](ranges []query.Range[T]) string {
+func joinRanges[T int32 | int64](ranges []rundb.Range[T]) string {
 	words := make([]string, len(ranges))
 	for i, r := range ranges {
 		words[i] = r.String()

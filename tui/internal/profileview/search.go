@@ -11,8 +11,8 @@ import (
 
 	"github.com/hpcq/hpcq/cct"
 	"github.com/hpcq/hpcq/internal/calltree"
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/internal/text"
-	"github.com/hpcq/hpcq/query"
 	"github.com/hpcq/hpcq/tui/internal/ui"
 )
 
@@ -26,7 +26,7 @@ type search struct {
 
 // searched is what the matches depend on.
 type searched struct {
-	profile    *query.Profile
+	profile    *rundb.Profile
 	text       string
 	column     int
 	byFunction bool

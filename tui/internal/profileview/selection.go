@@ -10,33 +10,33 @@ import (
 
 	"github.com/hpcq/hpcq/cct"
 	"github.com/hpcq/hpcq/internal/numbers"
-	"github.com/hpcq/hpcq/query"
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/tui/internal/ui"
 )
 
 // loaded is a profile, and what is to be done once it has loaded without error.
 type loaded struct {
-	profile *query.Profile
+	profile *rundb.Profile
 	then    func()
 	warning string
 }
 
 func (v *View) loadFirst() tea.Cmd {
 	if v.compared != nil {
-		return v.compare(query.Selection{}, nil)
+		return v.compare(rundb.Selection{}, nil)
 	}
 	db := v.db
 	return v.loading.Start(v.ctx, func(ctx context.Context) (loaded, error) {
 		profile, err := db.Preview(ctx)
 		if profile == nil && err == nil {
-			profile, err = db.Profile(ctx, query.Selection{})
+			profile, err = db.Profile(ctx, rundb.Selection{})
 		}
 		return loaded{profile: profile}, err
 	})
 }
 
 // load replaces the profile, which stays on the screen meanwhile, and for good if this fails.
-func (v *View) load(selection query.Selection, then func()) tea.Cmd {
+func (v *View) load(selection rundb.Selection, then func()) tea.Cmd {
 	if v.compared != nil {
 		return v.compare(selection, then)
 	}
@@ -64,7 +64,7 @@ func (v *View) adopt(done ui.Result[loaded]) tea.Cmd {
 		done.Value.then()
 	}
 	if v.profile = done.Value.profile; v.profile.IsPreview {
-		return v.load(query.Selection{}, nil)
+		return v.load(rundb.Selection{}, nil)
 	} else if done.Value.warning != "" {
 		return ui.Fail(errors.New(done.Value.warning))
 	}
@@ -72,7 +72,7 @@ func (v *View) adopt(done ui.Result[loaded]) tea.Cmd {
 }
 
 // choose changes the selection in a way that can be undone. change must not write into its slices.
-func (v *View) choose(change func(*query.Selection), then ...func()) tea.Cmd {
+func (v *View) choose(change func(*rundb.Selection), then ...func()) tea.Cmd {
 	selection := v.wanted
 	change(&selection)
 	return v.load(selection, func() {
@@ -109,7 +109,7 @@ func (v *View) cancel() bool {
 }
 
 func (v *View) chooseWindow(from, to int64) tea.Cmd {
-	return v.choose(func(s *query.Selection) {
+	return v.choose(func(s *rundb.Selection) {
 		if !s.HasWindow() {
 			s.Metrics = nil // traces give other metrics than costs do
 		}
@@ -140,7 +140,7 @@ func (v *View) leaveOutPattern(pattern string, drop bool) tea.Cmd {
 	if pattern == "" {
 		return nil
 	}
-	return v.choose(func(s *query.Selection) {
+	return v.choose(func(s *rundb.Selection) {
 		if drop {
 			s.Drop = with(s.Drop, pattern)
 		} else {
@@ -150,16 +150,16 @@ func (v *View) leaveOutPattern(pattern string, drop bool) tea.Cmd {
 }
 
 // askNumbers asks for the ranks or threads to count.
-func askNumbers[T int32 | int64](v *View, noun string, field func(*query.Selection) *[]query.Range[T]) {
+func askNumbers[T int32 | int64](v *View, noun string, field func(*rundb.Selection) *[]rundb.Range[T]) {
 	v.ask("Only "+noun+"s", "such as 2 or 0-3,8; nothing for all", joinRanges(*field(&v.wanted)), func(answer string) tea.Cmd {
 		set, ok := numbers.Parse(answer)
-		var ranges []query.Range[T]
+		var ranges []rundb.Range[T]
 		for _, r := range set {
-			ranges, ok = append(ranges, query.Range[T]{First: T(r.First), Last: T(r.Last)}), ok && int64(T(r.Last)) == r.Last
+			ranges, ok = append(ranges, rundb.Range[T]{First: T(r.First), Last: T(r.Last)}), ok && int64(T(r.Last)) == r.Last
 		}
 		if !ok && answer != "" {
 			return ui.Fail(fmt.Errorf("%q is no list of %ss, such as 2 or 0-3,8", answer, noun))
 		}
-		return v.choose(func(s *query.Selection) { *field(s) = ranges })
+		return v.choose(func(s *rundb.Selection) { *field(s) = ranges })
 	})
 }

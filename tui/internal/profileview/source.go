@@ -11,9 +11,9 @@ import (
 	"github.com/hpcq/hpcq/cct"
 	"github.com/hpcq/hpcq/internal/canvas"
 	"github.com/hpcq/hpcq/internal/palette"
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/internal/syntax"
 	"github.com/hpcq/hpcq/internal/text"
-	"github.com/hpcq/hpcq/query"
 	"github.com/hpcq/hpcq/tui/internal/ui"
 )
 
@@ -29,16 +29,16 @@ type sourcePane struct {
 
 type annotated struct {
 	subject
-	costs *query.LineCosts
+	costs *rundb.LineCosts
 	// owner is the frame whose file it is: the row's, or else the nearest caller that has one.
 	owner  *cct.Frame
-	source *query.Source
+	source *rundb.Source
 	lines  []syntax.Line
-	byLine map[int32]query.LineCost
+	byLine map[int32]rundb.LineCost
 	focus  int32
 }
 
-func (p *sourcePane) show(ctx context.Context, db *query.DB, about subject) tea.Cmd {
+func (p *sourcePane) show(ctx context.Context, db *rundb.DB, about subject) tea.Cmd {
 	if about.is(p.wanted) {
 		return nil
 	}
@@ -48,12 +48,12 @@ func (p *sourcePane) show(ctx context.Context, db *query.DB, about subject) tea.
 }
 
 // annotate takes from the pane before what has not changed.
-func annotate(ctx context.Context, db *query.DB, about subject, before annotated) (a annotated, err error) {
+func annotate(ctx context.Context, db *rundb.DB, about subject, before annotated) (a annotated, err error) {
 	a = annotated{subject: about, owner: about.row.Frame}
 	if before.profile == about.profile && before.sum == about.sum {
 		a.costs = before.costs
 	}
-	part, tree := query.Part{Nodes: about.row.Places()}, about.profile.Tree
+	part, tree := rundb.Part{Nodes: about.row.Places()}, about.profile.Tree
 	for id := about.row.Node; a.owner.File == "" && id > cct.Root; id = tree.Parent(id) {
 		a.owner, part.Nodes = tree.Frame(id), []cct.ID{id}
 	}

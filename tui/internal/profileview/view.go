@@ -10,8 +10,8 @@ import (
 
 	"github.com/hpcq/hpcq/cct"
 	"github.com/hpcq/hpcq/internal/calltree"
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/internal/text"
-	"github.com/hpcq/hpcq/query"
 	"github.com/hpcq/hpcq/tui/internal/ui"
 )
 
@@ -29,14 +29,14 @@ const (
 // View is the profile in its current mode.
 type View struct {
 	ctx           context.Context
-	db            *query.DB
+	db            *rundb.DB
 	mode          Mode
 	width, height int
 
-	profile *query.Profile // nil until the first is loaded
+	profile *rundb.Profile // nil until the first is loaded
 	err     error          // why that failed
-	wanted  query.Selection
-	undo    []query.Selection
+	wanted  rundb.Selection
+	undo    []rundb.Selection
 	loading ui.Job[loaded]
 	derived []string  // the user's definitions of metrics
 	pending []tea.Msg // what waits for the whole profile
@@ -57,7 +57,7 @@ type View struct {
 }
 
 // New returns the view. It loads the profile when it is first shown.
-func New(ctx context.Context, db *query.DB) *View {
+func New(ctx context.Context, db *rundb.DB) *View {
 	v := &View{ctx: ctx, db: db, flatBy: calltree.Functions}
 	for shape := range v.lists {
 		l := &v.lists[shape]
@@ -227,5 +227,5 @@ func (v *View) reveal(id cct.ID) tea.Cmd {
 }
 
 // column returns the metric that the current mode goes by, and leading its sums.
-func (v *View) column() query.Column { return v.profile.Columns[v.list().order.Column] }
-func (v *View) leading() *query.Sums { return &v.profile.Sums[v.column().Sum] }
+func (v *View) column() rundb.Column { return v.profile.Columns[v.list().order.Column] }
+func (v *View) leading() *rundb.Sums { return &v.profile.Sums[v.column().Sum] }

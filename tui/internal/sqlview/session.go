@@ -7,12 +7,13 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow/array"
 
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/query"
 )
 
 // session starts DuckDB on first use and gives it one statement at a time.
 type session struct {
-	db      *query.DB
+	db      *rundb.DB
 	options query.SessionOptions
 
 	turn    sync.Mutex
@@ -29,7 +30,7 @@ func (s *session) run(ctx context.Context, sql string) (*result, error) {
 	}
 	err := ctx.Err()
 	if err == nil && s.started == nil {
-		s.started, err = query.NewSession(ctx, s.db, s.options)
+		s.started, err = query.NewSession(ctx, (*query.DB)(s.db), s.options)
 	}
 	if err != nil {
 		return nil, err

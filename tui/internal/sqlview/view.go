@@ -9,6 +9,7 @@ import (
 
 	"github.com/hpcq/hpcq/cct"
 	"github.com/hpcq/hpcq/internal/reference"
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/query"
 	"github.com/hpcq/hpcq/tui/internal/ui"
 )
@@ -35,7 +36,7 @@ type View struct {
 }
 
 // New returns the view. It starts DuckDB when it is first shown.
-func New(ctx context.Context, db *query.DB, options query.SessionOptions) *View {
+func New(ctx context.Context, db *rundb.DB, options query.SessionOptions) *View {
 	ctx, stop := context.WithCancel(ctx)
 	return &View{ctx: ctx, stop: stop, session: &session{db: db, options: options}, editor: editor{input: ui.NewInput()}}
 }

@@ -7,10 +7,11 @@ import (
 	"strings"
 
 	"github.com/hpcq/hpcq/internal/canvas"
+	"github.com/hpcq/hpcq/internal/interval"
 	"github.com/hpcq/hpcq/internal/palette"
 	"github.com/hpcq/hpcq/internal/picture"
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/internal/text"
-	"github.com/hpcq/hpcq/query"
 	"github.com/hpcq/hpcq/tui/internal/ui"
 )
 
@@ -58,7 +59,7 @@ func (v *View) Draw(c canvas.Canvas, theme *palette.Theme) {
 }
 
 // shownSeries returns the counters, unless they are still those of another window.
-func (v *View) shownSeries() []query.Series {
+func (v *View) shownSeries() []rundb.Series {
 	if v.counting.Running() || v.counted.Window != v.shown.window {
 		return nil
 	}
@@ -82,24 +83,24 @@ func (v *View) drawStatus(c canvas.Canvas, theme *palette.Theme) {
 		end = c.TextRight(end, 0, " ≈ approximate", theme.Warning)
 	}
 	c = c.Sub(0, 0, end, 1)
-	x := c.Text(0, 0, text.Duration(float64(v.Length())), theme.Title)
+	x := c.Text(0, 0, text.Duration(float64(v.Len())), theme.Title)
 	add := func(words string, style canvas.Style) {
 		if x+len(" · ")+min(text.Width(words), 20) <= c.Width() {
 			x = c.Text(c.Text(x, 0, " · ", theme.Dim), 0, words, style)
 		}
 	}
 	if v.Interval != v.run.Interval {
-		x = c.Text(x, 0, " of "+text.Duration(float64(v.run.Length())), theme.Plain)
+		x = c.Text(x, 0, " of "+text.Duration(float64(v.run.Len())), theme.Plain)
 	}
 	if v.selection.isSet() {
-		add(text.Duration(float64(v.selection.Length()))+" selected", theme.Accent)
+		add(text.Duration(float64(v.selection.Len()))+" selected", theme.Accent)
 	}
 	if v.marks != nil {
 		add("showing "+text.Truncate(text.Safe(v.marks.Name), 32), theme.Accent)
 	}
 	add(picture.DepthName(v.depth), theme.Plain)
 	if n := len(v.run.Captures); n > 1 {
-		if i := slices.IndexFunc(v.run.Captures, func(c query.Interval) bool { return c.End > v.cursor.time }); i >= 0 {
+		if i := slices.IndexFunc(v.run.Captures, func(c interval.Interval) bool { return c.End > v.cursor.time }); i >= 0 {
 			add(fmt.Sprintf("capture %d of %d ({ })", i+1, n), theme.Plain)
 		}
 	}

@@ -5,7 +5,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"github.com/hpcq/hpcq/query"
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/tui/internal/ui"
 )
 
@@ -62,7 +62,7 @@ func (v *View) typed(key tea.KeyPressMsg) tea.Cmd {
 	switch name := strings.TrimSpace(v.prompt.Value()); key.String() {
 	case "enter":
 		if v.prompt = nil; name != "" {
-			return v.highlight(func(run *query.Timeline) *query.Marks { return run.MarkNamed(name) })
+			return v.highlight(func(run *rundb.Timeline) *rundb.Marks { return run.MarkNamed(name) })
 		}
 	case "esc", "ctrl+c":
 		v.prompt = nil
@@ -144,7 +144,7 @@ func (v *View) actOnCall(key string) tea.Cmd {
 	case !m.Call().Timed:
 		return say("The trace does not say when this call ran.")
 	default:
-		v.cursor.time = m.Call().Start + m.Call().Length()/2
+		v.cursor.time = m.Call().Start + m.Call().Len()/2
 		v.fit(m.Call().Interval, 0.05)
 		v.found.isPinned = true
 	}
@@ -167,10 +167,10 @@ func (v *View) navigate(key string) tea.Cmd {
 	case "pgdown":
 		v.moveRows(len(v.layout.rows))
 	case "home":
-		v.look(v.run.Start, v.Length())
+		v.look(v.run.Start, v.Len())
 		v.moveTo(v.run.Start)
 	case "end":
-		v.look(v.run.End, v.Length())
+		v.look(v.run.End, v.Len())
 		v.moveTo(v.run.End)
 	case "H", "shift+left":
 		v.pan(-max(w.Cells/4, 1))

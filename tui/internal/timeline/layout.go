@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/hpcq/hpcq/internal/picture"
-	"github.com/hpcq/hpcq/query"
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/trace"
 )
 
@@ -43,7 +43,7 @@ type band struct{ top, height int }
 func (b band) holds(y int) bool { return b.top <= y && y < b.top+b.height }
 
 type row struct {
-	query.Row
+	rundb.Row
 	label        string
 	y            int // among the lanes
 	isOpen       bool
@@ -156,7 +156,7 @@ func (v *View) arrangeRows(height int) []row {
 	var rows []row
 	groups, labels := picture.FoldLanes(v.run.Lanes, others, height)
 	for i, group := range groups {
-		rows = append(rows, row{Row: query.Row{Lanes: group, Depth: v.depth}, label: labels[i]})
+		rows = append(rows, row{Row: rundb.Row{Lanes: group, Depth: v.depth}, label: labels[i]})
 	}
 	for i, lane := range own {
 		place := slices.IndexFunc(rows, func(r row) bool { return r.Lanes[0] > lane })
@@ -174,7 +174,7 @@ const unscrolled = 0
 // laneRows returns a lane's own row and so many of its levels, which it scrolls to the cursor.
 func (v *View) laneRows(lane, levels int) []row {
 	first, isOpen := v.open[lane]
-	rows := []row{{Row: query.Row{Lanes: []int{lane}, Depth: v.depth}, label: v.run.Lanes[lane].Label, isOpen: isOpen}}
+	rows := []row{{Row: rundb.Row{Lanes: []int{lane}, Depth: v.depth}, label: v.run.Lanes[lane].Label, isOpen: isOpen}}
 	if levels == 0 {
 		return rows
 	}
@@ -189,7 +189,7 @@ func (v *View) laneRows(lane, levels int) []row {
 		v.open[lane] = first
 	}
 	for depth := first; depth < first+levels; depth++ {
-		rows = append(rows, row{Row: query.Row{Lanes: rows[0].Lanes, Depth: depth, Nested: true}})
+		rows = append(rows, row{Row: rundb.Row{Lanes: rows[0].Lanes, Depth: depth, Nested: true}})
 	}
 	rows[1].above, rows[levels].below = first > 1, first+levels <= v.deepest[lane]
 	return rows

@@ -6,21 +6,21 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"github.com/hpcq/hpcq/query"
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/tui/internal/ui"
 )
 
 // arrival is the end of a search.
 type arrival struct {
-	moment  *query.Moment
+	moment  *rundb.Moment
 	nothing string       // what to say if there is no moment
-	marks   *query.Marks // if they are new
+	marks   *rundb.Marks // if they are new
 	// isSpan asks for a row and a zoom at which the call itself shows.
 	isSpan bool
 }
 
 // seek runs a search that fills in an arrival's moment.
-func (v *View) seek(a arrival, search func(context.Context, *query.Timeline, *arrival) (*query.Moment, error)) tea.Cmd {
+func (v *View) seek(a arrival, search func(context.Context, *rundb.Timeline, *arrival) (*rundb.Moment, error)) tea.Cmd {
 	run := v.run
 	return v.searching.Start(v.ctx, func(ctx context.Context) (_ arrival, err error) {
 		a.moment, err = search(ctx, run, &a)
@@ -29,7 +29,7 @@ func (v *View) seek(a arrival, search func(context.Context, *query.Timeline, *ar
 }
 
 func (v *View) showSpan(span ui.ShowSpan) tea.Cmd {
-	return v.seek(arrival{isSpan: true}, func(ctx context.Context, run *query.Timeline, _ *arrival) (*query.Moment, error) {
+	return v.seek(arrival{isSpan: true}, func(ctx context.Context, run *rundb.Timeline, _ *arrival) (*rundb.Moment, error) {
 		return run.Span(ctx, span.Profile, span.Seq)
 	})
 }
@@ -39,13 +39,13 @@ func (v *View) showOccurrences(part ui.ShowOccurrences) tea.Cmd {
 		return nil
 	}
 	v.showAll()
-	return v.highlight(func(run *query.Timeline) *query.Marks { return run.Mark(part.Node, part.Function) })
+	return v.highlight(func(run *rundb.Timeline) *rundb.Marks { return run.Mark(part.Node, part.Function) })
 }
 
 // highlight marks a part of the program, and goes to its first occurrence from the left of the window.
-func (v *View) highlight(mark func(*query.Timeline) *query.Marks) tea.Cmd {
-	search := query.Search{Row: query.Row{Lanes: v.lanes}, Time: v.Start, Lane: noLane}
-	return v.seek(arrival{}, func(ctx context.Context, run *query.Timeline, a *arrival) (*query.Moment, error) {
+func (v *View) highlight(mark func(*rundb.Timeline) *rundb.Marks) tea.Cmd {
+	search := rundb.Search{Row: rundb.Row{Lanes: v.lanes}, Time: v.Start, Lane: noLane}
+	return v.seek(arrival{}, func(ctx context.Context, run *rundb.Timeline, a *arrival) (*rundb.Moment, error) {
 		search.Marks = mark(run)
 		m, err := run.Next(ctx, search)
 		if search.Backwards = true; m == nil && err == nil {
@@ -57,16 +57,16 @@ func (v *View) highlight(mark func(*query.Timeline) *query.Marks) tea.Cmd {
 }
 
 // highlightCall marks the function at the cursor, which stays where it is.
-func (v *View) highlightCall(m *query.Moment) tea.Cmd {
-	return v.seek(arrival{}, func(_ context.Context, run *query.Timeline, a *arrival) (*query.Moment, error) {
+func (v *View) highlightCall(m *rundb.Moment) tea.Cmd {
+	return v.seek(arrival{}, func(_ context.Context, run *rundb.Timeline, a *arrival) (*rundb.Moment, error) {
 		a.marks = run.Mark(m.Call().Node, true)
 		return m, nil
 	})
 }
 
 // searchFrom starts at the call that the pane tells of, or else at the cursor.
-func (v *View) searchFrom(backwards bool) query.Search {
-	s := query.Search{Time: v.cursor.time, Lane: v.cursor.lane, Backwards: backwards}
+func (v *View) searchFrom(backwards bool) rundb.Search {
+	s := rundb.Search{Time: v.cursor.time, Lane: v.cursor.lane, Backwards: backwards}
 	if m := v.found.moment; m != nil && v.isProbed() {
 		s.Time, s.Lane = m.Time, m.Lane
 		if call := m.Call(); backwards && call.Timed && !call.Partial {
@@ -76,8 +76,8 @@ func (v *View) searchFrom(backwards bool) query.Search {
 	return s
 }
 
-func (v *View) next(s query.Search, nothing string) tea.Cmd {
-	return v.seek(arrival{nothing: nothing}, func(ctx context.Context, run *query.Timeline, _ *arrival) (*query.Moment, error) {
+func (v *View) next(s rundb.Search, nothing string) tea.Cmd {
+	return v.seek(arrival{nothing: nothing}, func(ctx context.Context, run *rundb.Timeline, _ *arrival) (*rundb.Moment, error) {
 		return run.Next(ctx, s)
 	})
 }
@@ -100,12 +100,12 @@ func (v *View) nextOccurrence(backwards bool) tea.Cmd {
 	return v.next(s, "There is no further occurrence of "+v.marks.Name+".")
 }
 
-func (v *View) follow(m *query.Moment) tea.Cmd {
+func (v *View) follow(m *rundb.Moment) tea.Cmd {
 	a := arrival{isSpan: true, nothing: "No GPU operation is recorded as launched in this call."}
 	if v.run.Lanes[m.Lane].GPU {
 		a.nothing = "The trace does not say when this was launched; T shows the call path."
 	}
-	return v.seek(a, func(ctx context.Context, run *query.Timeline, _ *arrival) (*query.Moment, error) {
+	return v.seek(a, func(ctx context.Context, run *rundb.Timeline, _ *arrival) (*rundb.Moment, error) {
 		return run.Counterpart(ctx, m)
 	})
 }
@@ -133,11 +133,11 @@ func (v *View) arrive(a arrival) tea.Cmd {
 		}
 	}
 	const leastCells, sightedShare = 3, 8 // a span that shows in fewer cells gets an eighth of them
-	w, length := v.layout.window, v.Length()
-	if a.isSpan && call.Length() < leastCells*w.CellNS {
-		length = max(min(call.Length(), length/sightedShare)*sightedShare, int64(w.Cells))
+	w, length := v.layout.window, v.Len()
+	if a.isSpan && call.Len() < leastCells*w.CellNS {
+		length = max(min(call.Len(), length/sightedShare)*sightedShare, int64(w.Cells))
 	}
-	if length != v.Length() || m.Time < w.Start || m.Time >= w.End() {
+	if length != v.Len() || m.Time < w.Start || m.Time >= w.End() {
 		next.Interval = v.within(m.Time-length/3, length)
 	}
 	v.change(next)

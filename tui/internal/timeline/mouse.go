@@ -37,7 +37,7 @@ func (v *View) mouse(msg tea.MouseMsg) tea.Cmd {
 		v.press, v.selection.isGrowing = press{}, v.selection.isGrowing && !v.press.inLanes
 	}
 	if v.press.inMinimap && at.Button == tea.MouseLeft {
-		v.look(trace.Fit(v.run.Start, v.run.End, w.Cells).Time(cell)-v.Length()/2, v.Length())
+		v.look(trace.Fit(v.run.Start, v.run.End, w.Cells).Time(cell)-v.Len()/2, v.Len())
 	}
 	return nil
 }

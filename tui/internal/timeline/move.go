@@ -5,7 +5,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"github.com/hpcq/hpcq/query"
+	"github.com/hpcq/hpcq/internal/interval"
 	"github.com/hpcq/hpcq/tui/internal/ui"
 )
 
@@ -18,12 +18,12 @@ type cursor struct {
 
 // selection is the cells from an anchor to the cursor, or to where that was.
 type selection struct {
-	query.Interval
+	interval.Interval
 	anchor    int64
 	isGrowing bool
 }
 
-func (s selection) isSet() bool { return s.Length() > 0 }
+func (s selection) isSet() bool { return s.Len() > 0 }
 
 func say(text string) tea.Cmd { return ui.Send(ui.Say{Text: text}) }
 
@@ -55,17 +55,17 @@ func (v *View) enter(s scope) {
 	}
 	v.layout = v.arrange()
 	if w := v.layout.window; v.cursor.time < w.Start || v.cursor.time >= w.End() {
-		v.cursor.time, v.found.isPinned = s.Start+s.Length()/2, false
+		v.cursor.time, v.found.isPinned = s.Start+s.Len()/2, false
 	}
 }
 
 // within moves an interval into the run, which it becomes if it is longer.
-func (v *View) within(start, length int64) query.Interval {
-	if length >= v.run.Length() {
+func (v *View) within(start, length int64) interval.Interval {
+	if length >= v.run.Len() {
 		return v.run.Interval
 	}
 	start = max(min(start, v.run.End-length), v.run.Start)
-	return query.Interval{Start: start, End: start + length}
+	return interval.Interval{Start: start, End: start + length}
 }
 
 func (v *View) look(start, length int64) {
@@ -92,16 +92,16 @@ func (v *View) isProbed() bool {
 }
 
 // fit shows an interval with a margin on both sides of so many times its length.
-func (v *View) fit(i query.Interval, margin float64) {
+func (v *View) fit(i interval.Interval, margin float64) {
 	cells := int64(v.layout.window.Cells)
-	length := max(int64(min(float64(i.Length())*(1+2*margin), float64(v.run.Length()))), i.Length(), cells)
-	v.look(i.Start-(length-i.Length())/2, length)
+	length := max(int64(min(float64(i.Len())*(1+2*margin), float64(v.run.Len()))), i.Len(), cells)
+	v.look(i.Start-(length-i.Len())/2, length)
 }
 
 // pan moves the window by so many cells, and the cursor with it.
 func (v *View) pan(cells int) {
 	before, time := v.Start, v.cursor.time
-	v.look(v.Start+int64(cells)*v.layout.window.CellNS, v.Length())
+	v.look(v.Start+int64(cells)*v.layout.window.CellNS, v.Len())
 	v.moveTo(time + v.Start - before)
 }
 
@@ -221,27 +221,27 @@ func (v *View) toggleWaiting() tea.Cmd {
 }
 
 // skip fits the interval after or before the one in view. From a wider view it takes the one at the cursor.
-func (v *View) skip(intervals []query.Interval, by int, noun string) tea.Cmd {
+func (v *View) skip(intervals []interval.Interval, by int, noun string) tea.Cmd {
 	if len(intervals) == 0 {
 		return say("This run marks no " + noun + "s.")
 	}
-	place := slices.IndexFunc(intervals, func(i query.Interval) bool { return i.Start > v.cursor.time })
+	place := slices.IndexFunc(intervals, func(i interval.Interval) bool { return i.Start > v.cursor.time })
 	if place < 0 {
 		place = len(intervals)
 	}
-	if place = max(place-1, 0); v.Length() < intervals[place].Length()*5/4+int64(v.layout.window.Cells) {
+	if place = max(place-1, 0); v.Len() < intervals[place].Len()*5/4+int64(v.layout.window.Cells) {
 		place += by
 	}
 	if place < 0 || place >= len(intervals) {
 		return say("There is no further " + noun + ".")
 	}
 	v.fit(intervals[place], 0.02)
-	v.moveTo(intervals[place].Start + intervals[place].Length()/2)
+	v.moveTo(intervals[place].Start + intervals[place].Len()/2)
 	return nil
 }
 
-func (v *View) steps() []query.Interval {
-	steps := make([]query.Interval, len(v.run.Steps))
+func (v *View) steps() []interval.Interval {
+	steps := make([]interval.Interval, len(v.run.Steps))
 	for i, step := range v.run.Steps {
 		steps[i] = step.Interval
 	}

@@ -10,8 +10,8 @@ import (
 	"github.com/hpcq/hpcq/internal/canvas"
 	"github.com/hpcq/hpcq/internal/palette"
 	"github.com/hpcq/hpcq/internal/picture"
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/internal/text"
-	"github.com/hpcq/hpcq/query"
 	"github.com/hpcq/hpcq/schemas"
 	"github.com/hpcq/hpcq/tui/internal/ui"
 )
@@ -88,7 +88,7 @@ func (v *View) drawMoment(c canvas.Canvas, pen *picture.Pen) {
 	c = drawTitle(c, pen.Theme, v.run.Lanes[m.Lane].Label+" at "+at(m.Time, w.CellNS)+v.counterValues())
 	call, times := m.Call(), ""
 	if call.Timed {
-		times = "  " + lengthOf(m, call) + " from " + at(call.Start, min(w.CellNS, call.Length()/10))
+		times = "  " + lengthOf(m, call) + " from " + at(call.Start, min(w.CellNS, call.Len()/10))
 	}
 	x := pen.Named(c.Sub(0, 0, max(c.Width()-text.Width(times), c.Width()/2), 1), 0, v.run.Tree.Frame(call.Node), pen.Title)
 	c.Text(x, 0, times, pen.Plain)
@@ -112,8 +112,8 @@ func (v *View) counterValues() (values string) {
 }
 
 // lengthOf says how long a call lasts, and how well that is known.
-func lengthOf(m *query.Moment, call query.Call) string {
-	length := text.Duration(float64(call.Length()))
+func lengthOf(m *rundb.Moment, call rundb.Call) string {
+	length := text.Duration(float64(call.Len()))
 	switch {
 	case call.Partial:
 		return "over " + length
@@ -124,14 +124,14 @@ func lengthOf(m *query.Moment, call query.Call) string {
 }
 
 // arguments puts what says most first: the columns of an operation, then shapes, then the rest.
-func (v *View) arguments(m *query.Moment) (all []query.Argument) {
+func (v *View) arguments(m *rundb.Moment) (all []rundb.Argument) {
 	d := v.found.details
 	if op := d.Op; op != nil && m.Focus == len(m.Calls)-1 {
 		if op.Bytes.Valid {
-			all = append(all, query.Argument{Name: "size", Value: text.Quantity(float64(op.Bytes.Value), schemas.Bytes)})
+			all = append(all, rundb.Argument{Name: "size", Value: text.Quantity(float64(op.Bytes.Value), schemas.Bytes)})
 		}
 		if op.LaunchNS.Valid {
-			all = append(all, query.Argument{Name: "after launch", Value: text.Duration(float64(op.StartNS - op.LaunchNS.Value))})
+			all = append(all, rundb.Argument{Name: "after launch", Value: text.Duration(float64(op.StartNS - op.LaunchNS.Value))})
 		}
 	}
 	for _, first := range []bool{true, false} {
@@ -145,7 +145,7 @@ func (v *View) arguments(m *query.Moment) (all []query.Argument) {
 }
 
 // drawArguments returns the number of rows that it took.
-func drawArguments(c canvas.Canvas, theme *palette.Theme, arguments []query.Argument) (rows int) {
+func drawArguments(c canvas.Canvas, theme *palette.Theme, arguments []rundb.Argument) (rows int) {
 	const gap = 3
 	x, y := 0, 0
 	for _, a := range arguments {
@@ -162,7 +162,7 @@ func drawArguments(c canvas.Canvas, theme *palette.Theme, arguments []query.Argu
 }
 
 // drawStack lists the calls around the one in focus, the outermost first.
-func (v *View) drawStack(c canvas.Canvas, pen *picture.Pen, m *query.Moment) {
+func (v *View) drawStack(c canvas.Canvas, pen *picture.Pen, m *rundb.Moment) {
 	const depthWidth, timeWidth, placeFrom = 3, 13, 60
 	first := max(min(m.Focus-c.Height()/2, len(m.Calls)-c.Height()), 0)
 	end := min(c.Width(), 120)
@@ -190,7 +190,7 @@ func (v *View) drawStack(c canvas.Canvas, pen *picture.Pen, m *query.Moment) {
 }
 
 // drawPath writes the stack on the few rows at hand, without the outermost calls if the focus would not show.
-func (v *View) drawPath(c canvas.Canvas, pen *picture.Pen, m *query.Moment) {
+func (v *View) drawPath(c canvas.Canvas, pen *picture.Pen, m *rundb.Moment) {
 	const longestName, separator = 24, " › "
 	name := func(i int) string {
 		return text.Truncate(text.Safe(v.run.Tree.Frame(m.Calls[i].Node).ShortName()), longestName)

@@ -7,18 +7,19 @@ import (
 	"charm.land/bubbles/v2/textinput"
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/hpcq/hpcq/internal/interval"
 	"github.com/hpcq/hpcq/internal/picture"
-	"github.com/hpcq/hpcq/query"
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/tui/internal/ui"
 )
 
 // View is the timeline.
 type View struct {
 	ctx context.Context
-	db  *query.DB
+	db  *rundb.DB
 
 	opening ui.Job[opened]
-	run     *query.Timeline // nil until it is open
+	run     *rundb.Timeline // nil until it is open
 	early   []tea.Msg       // what came while it was opened
 	err     error
 
@@ -30,7 +31,7 @@ type View struct {
 	deepest     map[int]int // the deepest stack seen on a lane
 	solo        int         // a lane that a link has led to, and that is not folded
 	pane        paneMode
-	marks       *query.Marks
+	marks       *rundb.Marks
 	prompt      *textinput.Model // while a name is typed
 
 	cursor    cursor
@@ -45,7 +46,7 @@ type View struct {
 
 // scope is what can be undone.
 type scope struct {
-	query.Interval
+	interval.Interval
 	lanes []int
 	depth int
 }
@@ -53,7 +54,7 @@ type scope struct {
 const noLane = -1
 
 // New returns the view. It reads nothing until it is first shown.
-func New(ctx context.Context, db *query.DB) *View {
+func New(ctx context.Context, db *rundb.DB) *View {
 	return &View{ctx: ctx, db: db, open: map[int]int{}, deepest: map[int]int{}, solo: noLane}
 }
 
@@ -99,7 +100,7 @@ func (v *View) receive(msg tea.Msg) (_ tea.Cmd, isOurs bool) {
 }
 
 type opened struct {
-	run            *query.Timeline
+	run            *rundb.Timeline
 	lanes          []int
 	waiting, depth int
 }
@@ -132,7 +133,7 @@ func (v *View) awaitRun(msg tea.Msg) tea.Cmd {
 	return tea.Batch(cmds...)
 }
 
-func openRun(ctx context.Context, db *query.DB) (o opened, err error) {
+func openRun(ctx context.Context, db *rundb.DB) (o opened, err error) {
 	if o.run, err = db.Timeline(ctx); err != nil {
 		return o, err
 	}
@@ -147,13 +148,13 @@ func (v *View) begin(o opened) {
 	if picture.MostlyUnrecorded(v.run) {
 		v.Interval = v.run.Captures[0]
 	}
-	v.cursor = cursor{lane: o.lanes[0], time: v.Start + v.Length()/2}
+	v.cursor = cursor{lane: o.lanes[0], time: v.Start + v.Len()/2}
 	// The few lanes of one process leave room to show how its main thread nests.
 	const fewLanes = 8
 	if len(o.lanes) <= fewLanes && v.run.Lanes[o.lanes[0]].Rank == v.run.Lanes[o.lanes[len(o.lanes)-1]].Rank {
 		main := o.lanes[0]
 		for _, i := range o.lanes {
-			if lane := v.run.Lanes[i]; !lane.GPU && lane.Length() > v.run.Lanes[main].Length() {
+			if lane := v.run.Lanes[i]; !lane.GPU && lane.Len() > v.run.Lanes[main].Len() {
 				main = i
 			}
 		}

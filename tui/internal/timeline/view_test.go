@@ -14,9 +14,10 @@ import (
 
 	"github.com/hpcq/hpcq/cct"
 	"github.com/hpcq/hpcq/internal/canvas"
+	"github.com/hpcq/hpcq/internal/interval"
 	"github.com/hpcq/hpcq/internal/palette"
+	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/internal/text"
-	"github.com/hpcq/hpcq/query"
 	"github.com/hpcq/hpcq/tui/internal/ui"
 	"github.com/hpcq/hpcq/tui/internal/uitest"
 )
@@ -35,7 +36,7 @@ type screen struct {
 	sent []tea.Msg
 }
 
-func show(t *testing.T, db *query.DB, width, height int) *screen {
+func show(t *testing.T, db *rundb.DB, width, height int) *screen {
 	s := &screen{View: New(t.Context(), db), t: t}
 	return s.send(ui.Resized{Width: width, Height: height}, ui.Shown{})
 }
@@ -167,7 +168,7 @@ func TestLinksAndKeysMayComeBeforeTheirAnswers(t *testing.T) {
 	s.finish(s.Update(ui.Shown{}), s.Update(ui.ShowSpan{Profile: 2, Seq: 1})).wantText("gemm  120 µs")
 	gemm := s.found.moment.Call()
 	s.keys("end")
-	onGemm := tea.MouseClickMsg{X: s.layout.left + s.layout.window.Cell(gemm.End-gemm.Length()/2), Y: s.layout.lanes.top + s.cursorRow().y, Button: tea.MouseLeft}
+	onGemm := tea.MouseClickMsg{X: s.layout.left + s.layout.window.Cell(gemm.End-gemm.Len()/2), Y: s.layout.lanes.top + s.cursorRow().y, Button: tea.MouseLeft}
 	s.finish(s.Update(onGemm), s.Update(uitest.Keys("T")[0])).wantSent(ui.ShowContext{Ctx: gemm.Ctx})
 }
 
@@ -181,7 +182,7 @@ func TestSelectionsAskForTheirProfile(t *testing.T) {
 	s.send(tea.MouseClickMsg(at(30)), tea.MouseMotionMsg(at(25)), tea.MouseMotionMsg(at(20)), tea.MouseReleaseMsg(at(20)))
 	s.wantText("rank 2 thread 0 at", "selected")
 	s.keys("left p").wantSent(ui.ShowWindow{From: w.Time(20), To: w.Time(31)})
-	if s.keys("z"); s.Interval != (query.Interval{Start: w.Time(20), End: w.Time(31)}) {
+	if s.keys("z"); s.Interval != (interval.Interval{Start: w.Time(20), End: w.Time(31)}) {
 		t.Errorf("zoomed to %v", s.Interval)
 	}
 }
@@ -206,8 +207,8 @@ func TestAFoldedRowOpensIntoItsLanes(t *testing.T) {
 func TestTimeBetweenCapturesIsNotIdle(t *testing.T) {
 	s := show(t, uitest.Open(t, twoWindows), 100, 24)
 	s.keys("} }").wantText("capture 2 of 2")
-	gap := query.Interval{Start: s.run.Captures[0].End, End: s.run.Captures[1].Start}
-	s.fit(query.Interval{Start: gap.Start + gap.Length()/4, End: gap.End - gap.Length()/4}, 0)
+	gap := interval.Interval{Start: s.run.Captures[0].End, End: s.run.Captures[1].Start}
+	s.fit(interval.Interval{Start: gap.Start + gap.Len()/4, End: gap.End - gap.Len()/4}, 0)
 	s.send(ui.Shown{}).wantText("Nothing was recorded at this time.", "╱╱╱╱╱╱╱╱")
 	if s.frame.RecordedNS != 0 {
 		t.Errorf("%g ns count as recorded", s.frame.RecordedNS)

@@ -12,7 +12,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/hpcq/hpcq/ingest"
-	"github.com/hpcq/hpcq/query"
+	"github.com/hpcq/hpcq/internal/rundb"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden frames")
@@ -92,7 +92,7 @@ func Golden(t testing.TB, name, frame string) {
 
 // Open ingests an input, given by an absolute path or one below the project's testdata.
 // A golden frame is best made of an hpcprof database, whose names do not depend on the machine.
-func Open(t testing.TB, input string) *query.DB {
+func Open(t testing.TB, input string) *rundb.DB {
 	t.Helper()
 	if !filepath.IsAbs(input) {
 		_, here, _, _ := runtime.Caller(0)
@@ -102,7 +102,7 @@ func Open(t testing.TB, input string) *query.DB {
 	if _, err := ingest.Ingest(t.Context(), []string{input}, dir, ingest.Options{Threads: 2}); err != nil {
 		t.Fatal(err)
 	}
-	db, err := query.Open(dir)
+	db, err := rundb.Open(dir)
 	if err != nil {
 		t.Fatal(err)
 	}
