@@ -83,8 +83,9 @@ func (p *parser) headerMember() bool {
 	}
 	m := p.look()
 	key, value, f := m.key(0)
-	opensList, end := false, -1
+	opensList, end, keyEnd := false, -1, 0
 	if f >= fitWeak {
+		keyEnd, _ = skipString(m.text[:len(key)+2], 0)
 		key, value = plainKey(m.text[:len(key)+2]), m.space(value)
 		opensList = m.at(value) == '[' && string(key) == eventsKey
 		if !opensList && !p.deepInDebt() {
@@ -102,6 +103,9 @@ func (p *parser) headerMember() bool {
 	}
 	if p.after == '}' {
 		p.repairs.add(StrayComma, p.offset())
+	}
+	if keyEnd < 0 { // it may have been one that counts
+		p.repairs.explain(Garbage, p.offset(), "a top-level key is damaged")
 	}
 	p.after = '}'
 	switch kept := slices.Contains(p.keep, string(key)); {

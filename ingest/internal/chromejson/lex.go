@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"github.com/hpcq/hpcq/internal/limits"
 )
 
 // The functions here accept strict JSON only. Each takes the index at which a
@@ -12,7 +14,7 @@ import (
 // ^len(b) means that the text is right so far but ends too soon.
 
 // MaxDepth is the deepest nesting of brackets in an event, its own included.
-const MaxDepth = 256
+const MaxDepth = limits.JSONNesting
 
 const (
 	everyByte = 0x0101010101010101

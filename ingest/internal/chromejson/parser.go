@@ -1,9 +1,13 @@
 package chromejson
 
-import "math"
+import (
+	"math"
+
+	"github.com/hpcq/hpcq/internal/limits"
+)
 
 // MaxEventBytes is the size of the largest event or kept top-level value.
-const MaxEventBytes = 8 << 20
+const MaxEventBytes = limits.EventBytes
 
 // Careful steps may look at text that later steps look at again. They run up a
 // debt, which each byte passed pays off, and so time stays linear: in debt a

@@ -3,8 +3,11 @@ package chromejson
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"io"
 	"slices"
+
+	"github.com/hpcq/hpcq/internal/limits"
 )
 
 // Config says what Scan decodes, and with how many goroutines.
@@ -43,8 +46,8 @@ var defaultSizes = sizes{chunk: 512 << 10, view: MaxEventBytes}
 // goroutine that decoded them, and must not keep the slice. The outcome depends
 // neither on Workers nor on how in cuts its reads.
 //
-// A read error is a Cut. Scan fails only with the error of ctx or commit, or if
-// the text is no trace at all.
+// A read error is a Cut. Scan fails only with the error of ctx or commit, if in
+// exceeds a limit, or if the text is no trace at all.
 func Scan[T any](ctx context.Context, in io.Reader, config Config,
 	newDecoder func() func(out []T, e *Event) []T, commit func([]T) error,
 ) (Result, error) {
@@ -71,11 +74,11 @@ type batch[T any] struct {
 
 func (b *batch[T]) add(e *Event) { b.items = b.decode(b.items, e) }
 
-func scan[T any](ctx context.Context, in io.Reader, config Config, limits sizes,
+func scan[T any](ctx context.Context, in io.Reader, config Config, within sizes,
 	newDecoder func() func([]T, *Event) []T, commit func([]T) error,
 ) (Result, error) {
-	s := &scanner[T]{sizes: limits, source: newSource(in), lift: config.Lift, commit: commit}
-	s.parser = newParser(s.lift, limits.view)
+	s := &scanner[T]{sizes: within, source: newSource(in), lift: config.Lift, commit: commit}
+	s.parser = newParser(s.lift, within.view)
 	s.parser.base, s.parser.keep, s.parser.header = s.source.offset, config.Keep, map[string]json.RawMessage{}
 	var err error
 	if config.Workers > 1 {
@@ -85,6 +88,9 @@ func scan[T any](ctx context.Context, in io.Reader, config Config, limits sizes,
 	}
 	if err != nil {
 		return Result{}, err
+	}
+	if errors.Is(s.source.err, limits.ErrExceeded) {
+		return Result{}, s.source.err
 	}
 	return s.parser.finish(s.source.err)
 }

@@ -115,6 +115,7 @@ func FuzzScan(f *testing.F) {
 		f.Add(text)
 	}
 	f.Add(`[{"ph":"X","name":"a"b"},,x{"ph":"i","ts":"1"}]{"traceEvents":[{"ph":"X"`)
+	f.Add("{\"traceEvents\":[{\"ph\":\"X\"}],\"\x02aseTimeNanoseconds\":1700000000000000001}")
 	f.Fuzz(func(t *testing.T, text string) {
 		scanLimited(t, text, 90)
 		got := scanText(t, text)

@@ -34,12 +34,12 @@ func Find(folder *sink.Folder, name string, words []string, isHeader func(sheet.
 
 // WithText calls read with a file's content, unpacked and decoded.
 func WithText(folder *sink.Folder, name string, read func(*bufio.Reader) error) error {
-	in, _, err := sink.OpenRegular(folder.Join(name))
+	in, info, err := sink.OpenRegular(folder.Join(name))
 	if err != nil {
 		return err
 	}
 	defer in.Close()
-	content, err := unpack.Open(in)
+	content, err := unpack.Open(in, info.Size())
 	if err == nil {
 		defer content.Close()
 		err = read(sheet.Decode(content))

@@ -3,11 +3,17 @@ package discover
 import (
 	"archive/tar"
 	"bytes"
+	"cmp"
+	"errors"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 	"testing/fstest"
+
+	"github.com/hpcq/hpcq/ingest/internal/unpack"
 )
 
 func FuzzExtract(f *testing.F) {
@@ -37,4 +43,32 @@ func FuzzExtract(f *testing.F) {
 			return nil
 		})
 	})
+}
+
+func TestMembersAndTheirFoldersAreCounted(t *testing.T) {
+	for name, want := range map[string]error{"a/b/file": nil, "a/b/c/file": errMembers} {
+		root, err := os.OpenRoot(t.TempDir())
+		if err != nil {
+			t.Fatal(err)
+		}
+		to := extraction{root: root, members: 4, folders: map[string]bool{".": true}}
+		err = cmp.Or(to.add(&tar.Header{Name: "fifo", Typeflag: tar.TypeFifo}, nil), to.add(&tar.Header{Name: name, Typeflag: tar.TypeReg}, strings.NewReader("")), root.Close())
+		if !errors.Is(err, want) {
+			t.Errorf("%s: got %v, want %v", name, err, want)
+		}
+	}
+}
+
+func TestDevicesAndSparseFilesAreNotMade(t *testing.T) {
+	home := t.TempDir()
+	command := exec.Command("sh", "-ec", "mkdir in out; mkfifo in/fifo; truncate -s 1T in/holes; tar -cSf all.tar in/fifo -C /dev null -C \"$PWD\" in/holes")
+	if command.Dir = home; command.Run() != nil {
+		t.Skip("tar cannot make a sparse archive here")
+	}
+	if err := extract(t.Context(), filepath.Join(home, "all.tar"), filepath.Join(home, "out")); !errors.Is(err, unpack.ErrGrowth) {
+		t.Error(err)
+	}
+	if made, _ := os.ReadDir(filepath.Join(home, "out")); len(made) > 0 {
+		t.Errorf("it made %v", made)
+	}
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/hpcq/hpcq/ingest"
 	"github.com/hpcq/hpcq/ingest/internal/folded"
 	"github.com/hpcq/hpcq/ingest/internal/ingesttest"
-	"github.com/hpcq/hpcq/ingest/internal/single"
+	"github.com/hpcq/hpcq/internal/limits"
 	"github.com/hpcq/hpcq/schemas"
 )
 
@@ -103,7 +103,7 @@ func TestRefusals(t *testing.T) {
 	for content, want := range map[string]string{
 		"epoch 1 loss 0.5\nepoch 2 loss 0.25\n":           "folded stacks ('main;solve 42')",
 		"name;count\nsolve;3\n":                           "nothing here is in a format",
-		stacks + strings.Repeat("x", single.MaxLineBytes): "line 5 is longer than 16 MiB",
+		stacks + strings.Repeat("x", limits.LineBytes): "line 5 is longer than 16 MiB",
 	} {
 		if _, err := ingesttest.Try(t, ingest.Options{}, ingesttest.Files(t, "x", content)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.30q: got %v, want %q", content, err, want)

@@ -15,15 +15,13 @@ import (
 
 	"github.com/hpcq/hpcq/ingest/internal/sink"
 	"github.com/hpcq/hpcq/ingest/internal/spool"
+	"github.com/hpcq/hpcq/internal/limits"
 	"github.com/hpcq/hpcq/internal/text"
 	"github.com/hpcq/hpcq/schemas"
 )
 
 // sortBytes is the most that one sort holds in memory.
 const sortBytes = 32 << 20
-
-// Lanes and steps stay in memory, so a recording with more of either is refused.
-const maxLanes, maxSteps = 100_000, 250_000
 
 // Trace is one recording on its way to the sink. It must be closed.
 type Trace struct {
@@ -98,10 +96,10 @@ func (t *Trace) Skip() { t.skipped++ }
 // Err says which limit the trace has passed, if any. Readers ask after each record.
 func (t *Trace) Err() error {
 	switch {
-	case len(t.all) > maxLanes:
-		return fmt.Errorf("there are more than %d threads and streams, which is hpcq's limit for one file", maxLanes)
-	case len(t.steps) > maxSteps:
-		return fmt.Errorf("more than %d ranges mark a step, which is hpcq's limit for one file", maxSteps)
+	case len(t.all) > limits.Lanes:
+		return fmt.Errorf("there are more than %d threads and streams, which is hpcq's limit for one file", limits.Lanes)
+	case len(t.steps) > limits.Steps:
+		return fmt.Errorf("more than %d ranges mark a step, which is hpcq's limit for one file", limits.Steps)
 	}
 	return nil
 }

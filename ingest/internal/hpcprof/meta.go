@@ -4,6 +4,7 @@ import (
 	"bytes"
 
 	"github.com/hpcq/hpcq/ingest/internal/sink"
+	"github.com/hpcq/hpcq/internal/limits"
 )
 
 // Sections of meta.db, by their place in its header.
@@ -14,7 +15,7 @@ const (
 )
 
 // maxTextBytes bounds a name or a path.
-const maxTextBytes = 1 << 20
+const maxTextBytes = limits.NameBytes
 
 // meta is meta.db in memory. After its first error every read gives zeros, so
 // that callers need to check only where they loop.

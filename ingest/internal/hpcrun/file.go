@@ -9,6 +9,7 @@ import (
 
 	"github.com/hpcq/hpcq/ingest/internal/hpctoolkit"
 	"github.com/hpcq/hpcq/ingest/internal/sink"
+	"github.com/hpcq/hpcq/internal/limits"
 	"github.com/hpcq/hpcq/schemas"
 )
 
@@ -18,8 +19,6 @@ const (
 	headBytes      = len(profileMagic + profileVersion)
 	footerMagic    = "HPCRUNsm"
 	footerBytes    = 112
-	// A file is read whole. This is room for 100 million contexts in one thread.
-	maxProfileBytes = 2 << 30
 	// Larger files must show a good header and footer before they are read.
 	trustedBytes = 1 << 20
 )
@@ -66,10 +65,10 @@ func checkLargeFile(in rawFile, size int64) error {
 	if err := in.readAt(tail, size-footerBytes); err != nil {
 		return err
 	}
-	if err := checkEnds(head, tail, size); err != nil || size <= maxProfileBytes {
+	if err := checkEnds(head, tail, size); err != nil || size <= limits.HPCRunBytes {
 		return err
 	}
-	return fmt.Errorf("it has %d bytes, and the limit for one profile is %d", size, maxProfileBytes)
+	return fmt.Errorf("it has %d bytes, and the limit for one profile is %d", size, limits.HPCRunBytes)
 }
 
 func checkEnds(head, tail []byte, size int64) error {

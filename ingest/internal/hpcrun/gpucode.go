@@ -7,12 +7,10 @@ import (
 	"github.com/hpcq/hpcq/ingest/internal/hpcstruct"
 	"github.com/hpcq/hpcq/ingest/internal/sink"
 	"github.com/hpcq/hpcq/ingest/internal/symbols"
+	"github.com/hpcq/hpcq/internal/limits"
 	"github.com/hpcq/hpcq/internal/sass"
 	"github.com/hpcq/hpcq/schemas"
 )
-
-// maxGPUInstructions bounds the rows of one binary. Past it, functions get only their first.
-const maxGPUInstructions = 2_000_000
 
 // gpuCode describes the sampled functions of a GPU binary from its structure, which may be nil, and from the binary, if it was saved.
 func (m *module) gpuCode(sites sink.Sites, structure *hpcstruct.Structure, naming sink.Naming) (rows []schemas.GPUInstruction) {
@@ -60,7 +58,8 @@ func (d codeDescriber) describe() (rows []schemas.GPUInstruction) {
 			continue
 		}
 		// Only NVIDIA's instructions all have one size.
-		if (end-start)/sass.Size > uint64(max(maxGPUInstructions-len(rows), 0)) || slices.ContainsFunc(sampled, func(address uint64) bool { return (address-start)%sass.Size != 0 }) {
+		// Past the limit, a function gets only its first row.
+		if (end-start)/sass.Size > uint64(max(limits.Instructions-len(rows), 0)) || slices.ContainsFunc(sampled, func(address uint64) bool { return (address-start)%sass.Size != 0 }) {
 			end = start + 1
 		}
 		names := sink.CleanFrame(cct.Frame{Module: d.module, RawName: chain[0].RawName, Name: symbol})

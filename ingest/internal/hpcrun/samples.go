@@ -7,6 +7,7 @@ import (
 
 	"github.com/hpcq/hpcq/cct"
 	"github.com/hpcq/hpcq/ingest/internal/sink"
+	"github.com/hpcq/hpcq/internal/limits"
 )
 
 // A GPU instruction sample says which launch it belongs to, but not how the
@@ -34,9 +35,6 @@ var sampleParts = map[string]samplePart{
 	"GINS": weighsCalls, "GCYCLES": weighsCalls, "GKER:COUNT": countsLaunches, "GKER:SAMPLED_COUNT": countsSampledLaunches,
 }
 
-// maxPaths bounds the call paths of one function, whose number can grow exponentially.
-const maxPaths = 4096
-
 // placeSamples reports the values that were held back, launch by launch and module by module.
 func (t *threadTree) placeSamples(ctx context.Context, file string) {
 	group := func(a, b sampleValue) int {
@@ -57,7 +55,7 @@ func (t *threadTree) placeSamples(ctx context.Context, file string) {
 		t.out.Problem(sink.UnplacedCosts, file, unplaced, "%d values lie in device functions that no launched kernel is known to call", unplaced)
 	}
 	if trimmed > 0 {
-		t.out.Problem(sink.TrimmedPaths, file, trimmed, "%d device functions have more than %d call paths", trimmed, maxPaths)
+		t.out.Problem(sink.TrimmedPaths, file, trimmed, "%d device functions have more than %d call paths", trimmed, limits.DevicePaths)
 	}
 }
 
@@ -184,10 +182,10 @@ func (l *launch) pathsThroughCallers(function int32) (paths []callPath) {
 		}
 	}
 	kept := 1.0
-	if len(candidates) > maxPaths {
+	if len(candidates) > limits.DevicePaths {
 		l.trimmed++
 		slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(b.share, a.share) })
-		candidates, kept = candidates[:maxPaths], 0
+		candidates, kept = candidates[:limits.DevicePaths], 0
 		for _, c := range candidates {
 			kept += c.share
 		}

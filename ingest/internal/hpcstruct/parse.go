@@ -11,10 +11,8 @@ import (
 
 	"github.com/hpcq/hpcq/cct"
 	"github.com/hpcq/hpcq/ingest/internal/hpctoolkit"
+	"github.com/hpcq/hpcq/internal/limits"
 )
-
-// maxDepth is far above the inlining of the most layered template libraries.
-const maxDepth = 10_000
 
 // ModuleOf returns the path, as frames show it, of the module that a file describes.
 func ModuleOf(in io.Reader) (string, error) {
@@ -84,8 +82,8 @@ func Parse(ctx context.Context, in io.Reader, module string) (*Structure, error)
 }
 
 func (p *parser) start(element xml.StartElement) (err error) {
-	if len(p.open) > maxDepth {
-		return fmt.Errorf("elements nest more than %d deep", maxDepth)
+	if len(p.open) > limits.StructureNesting {
+		return fmt.Errorf("elements nest more than %d deep", limits.StructureNesting)
 	}
 	outer := p.open[len(p.open)-1]
 	s := state{inModule: outer.inModule, file: outer.file, scope: outer.scope}

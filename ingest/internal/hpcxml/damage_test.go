@@ -14,6 +14,7 @@ import (
 	"github.com/hpcq/hpcq/ingest/internal/ingesttest"
 	"github.com/hpcq/hpcq/ingest/internal/sink"
 	"github.com/hpcq/hpcq/ingest/internal/spool"
+	"github.com/hpcq/hpcq/internal/limits"
 	"github.com/hpcq/hpcq/schemas"
 )
 
@@ -74,7 +75,7 @@ func TestPrunedCostsStayInTheTotal(t *testing.T) {
 }
 
 func TestDeepRecursion(t *testing.T) {
-	const depth = 20000
+	const depth = limits.CallDepth - 10
 	statement := `<S i="26" l="0"><M n="2" v="400"/><M n="3" v="400"/></S>`
 	db := ingesttest.Ingest(t, edited(t, statement, strings.Repeat(`<C><PF n="2">`, depth)+statement+strings.Repeat("</PF></C>", depth)))
 	var deepest int32

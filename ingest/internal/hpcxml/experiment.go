@@ -11,6 +11,7 @@ import (
 
 	"github.com/hpcq/hpcq/ingest/internal/hpctoolkit"
 	"github.com/hpcq/hpcq/ingest/internal/sink"
+	"github.com/hpcq/hpcq/internal/limits"
 )
 
 const (
@@ -107,7 +108,9 @@ func (p *parser) parse(ctx context.Context, decoder *xml.Decoder) error {
 		token, err := decoder.Token()
 		switch token := token.(type) {
 		case xml.StartElement:
-			if depth++; len(p.open) > 0 {
+			if depth++; depth > limits.XMLNesting {
+				err = limits.Exceeded("elements nest more than %d deep", limits.XMLNesting)
+			} else if len(p.open) > 0 {
 				err = p.enter(element{token})
 			} else {
 				err = p.readHeader(element{token})

@@ -9,14 +9,12 @@ import (
 
 	"github.com/hpcq/hpcq/ingest/internal/sink"
 	"github.com/hpcq/hpcq/ingest/internal/spool"
+	"github.com/hpcq/hpcq/internal/limits"
 )
 
 // sortBytes is the most that the largest sort holds in memory. More would
 // save little: merging spilled runs costs a tenth of reading the file.
 const sortBytes = 48 << 20
-
-// Steps and rows stay in memory, so a file with more of either is refused.
-const maxSteps, maxRows = 250_000, 100_000
 
 // file is one trace on its way to the sink.
 type file struct {
@@ -122,10 +120,10 @@ func (f *file) gather(events []decoded) error {
 			f.processNames[f.keyOf(e.lane).pid] = e.extra.text
 		}
 	}
-	if len(f.steps) > maxSteps {
-		f.excess = fmt.Errorf("it has more than %d ranges that mark a step, which is hpcq's limit for one file", maxSteps)
-	} else if len(f.rows) > maxRows {
-		f.excess = fmt.Errorf("it has more than %d threads and streams, which is hpcq's limit for one file", maxRows)
+	if len(f.steps) > limits.Steps {
+		f.excess = fmt.Errorf("it has more than %d ranges that mark a step, which is hpcq's limit for one file", limits.Steps)
+	} else if len(f.rows) > limits.Lanes {
+		f.excess = fmt.Errorf("it has more than %d threads and streams, which is hpcq's limit for one file", limits.Lanes)
 	}
 	return f.excess
 }

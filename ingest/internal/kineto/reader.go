@@ -19,6 +19,7 @@ import (
 	"github.com/hpcq/hpcq/ingest/internal/chromejson"
 	"github.com/hpcq/hpcq/ingest/internal/sink"
 	"github.com/hpcq/hpcq/ingest/internal/unpack"
+	"github.com/hpcq/hpcq/internal/limits"
 )
 
 // Reader reads Chrome traces.
@@ -103,7 +104,7 @@ func read(ctx context.Context, folder *sink.Folder, name string, out *sink.Sink)
 		return nil
 	}
 	source := &progress{in: in, out: out}
-	content, err := unpack.Open(source)
+	content, err := unpack.Open(source, info.Size())
 	if err != nil {
 		out.Problem(sink.CutProfile, name, 1, "it cannot be unpacked: %v", err)
 		return source.err
@@ -116,6 +117,8 @@ func read(ctx context.Context, folder *sink.Folder, name string, out *sink.Sink)
 	result, err := chromejson.Scan(ctx, content, config, f.newDecoder, f.gather)
 	if failure := cmp.Or(source.err, ctx.Err(), f.excess); failure != nil {
 		return failure
+	} else if errors.Is(err, limits.ErrExceeded) {
+		return err
 	} else if err != nil { // as when a job is killed before it writes an event; that must not cost the other ranks
 		out.Problem(sink.CutProfile, name, 1, "%v", err)
 		return nil

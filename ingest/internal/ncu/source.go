@@ -13,12 +13,10 @@ import (
 	"github.com/hpcq/hpcq/ingest/internal/gputrace"
 	"github.com/hpcq/hpcq/ingest/internal/sink"
 	"github.com/hpcq/hpcq/ingest/internal/spool"
+	"github.com/hpcq/hpcq/internal/limits"
 	"github.com/hpcq/hpcq/internal/sheet"
 	"github.com/hpcq/hpcq/schemas"
 )
-
-// maxInstructions bounds a kernel, whose rows are held until it ends.
-const maxInstructions = 2_000_000
 
 // counts are the columns of table instructions, each with its headings, newest first.
 var counts = []struct {
@@ -196,8 +194,8 @@ func (p *source) readInstruction() {
 	case err != nil || address < 0:
 		p.Fail("%.40q is not an address in hexadecimal", p.Cell(c.address))
 		return
-	case len(p.code) == maxInstructions:
-		p.Fail("the kernel has more than %d instructions, which is hpcq's limit", maxInstructions)
+	case len(p.code) == limits.Instructions:
+		p.Fail("the kernel has more than %d instructions, which is hpcq's limit", limits.Instructions)
 	case p.code[address] != nil && c.line >= 0:
 		return
 	case p.code[address] != nil: // the next launch, whose title was left out

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/gob"
 	"encoding/hex"
-	"os/exec"
 	"slices"
 	"strings"
 
@@ -35,7 +34,7 @@ func listBinaries(ctx context.Context, perf, data string, folder *sink.Folder) m
 	if folder.Options.NoBinaries {
 		return nil
 	}
-	list, _ := exec.CommandContext(ctx, perf, "buildid-list", "--force", "-i", data).Output()
+	list, _ := perfCommand(ctx, perf, "buildid-list", "--force", "-i", data).Output()
 	binaries := map[string]*binary{}
 	for line := range strings.Lines(string(list)) {
 		digits, path, _ := strings.Cut(strings.TrimSpace(line), " ")

@@ -60,10 +60,9 @@ func readData(ctx context.Context, file *single.File) error {
 
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	// Without --force, perf refuses a colleague's file.
-	command := exec.CommandContext(ctx, perf, "script", "--force", "--header", "--ns", "--show-lost-events", "--no-inline", "--no-demangle", "--max-stack", "1024",
+	// Without --force, perf refuses a colleague's file. Without --no-inline, it runs addr2line on paths from the file.
+	command := perfCommand(ctx, perf, "script", "--force", "--header", "--ns", "--show-lost-events", "--no-inline", "--no-demangle", "--max-stack", "1024",
 		"-F", fields, "-i", path)
-	command.Env = append(os.Environ(), "LC_ALL=C", "DEBUGINFOD_URLS=")
 	var complaints lastBytes
 	command.Stderr, command.WaitDelay = &complaints, time.Second
 	text, err := command.StdoutPipe()
@@ -82,6 +81,13 @@ func readData(ctx context.Context, file *single.File) error {
 		return fmt.Errorf("perf script cannot read it (%w): %s", err, strings.Join(strings.Fields(string(complaints)), " "))
 	}
 	return nil
+}
+
+// perfCommand keeps perf from asking a server about the builds that a stranger's file names.
+func perfCommand(ctx context.Context, perf string, args ...string) *exec.Cmd {
+	command := exec.CommandContext(ctx, perf, args...)
+	command.Env = append(os.Environ(), "LC_ALL=C", "DEBUGINFOD_URLS=")
+	return command
 }
 
 // saveUnpacked makes a plain copy of a compressed file, since perf seeks in it.

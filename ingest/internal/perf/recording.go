@@ -11,13 +11,14 @@ import (
 	"github.com/hpcq/hpcq/ingest/internal/single"
 	"github.com/hpcq/hpcq/ingest/internal/sink"
 	"github.com/hpcq/hpcq/ingest/internal/spool"
+	"github.com/hpcq/hpcq/internal/limits"
 	"github.com/hpcq/hpcq/schemas"
 )
 
 const (
 	sortBytes = 48 << 20
 	// Threads and events stay in memory, so a file with more of either is refused.
-	maxThreads, maxEvents = 1_000_000, 10_000
+	maxThreads, maxEvents = limits.SampledLanes, 10_000
 )
 
 // sample is what is kept of a sample until all threads' are in order. It holds no pointers.

@@ -16,12 +16,10 @@ import (
 	"github.com/hpcq/hpcq/cct"
 	"github.com/hpcq/hpcq/ingest/internal/single"
 	"github.com/hpcq/hpcq/ingest/internal/sink"
+	"github.com/hpcq/hpcq/internal/limits"
 	"github.com/hpcq/hpcq/internal/text"
 	"github.com/hpcq/hpcq/schemas"
 )
-
-// maxBytes bounds the unpacked content, which the parser holds several times over.
-const maxBytes = 512 << 20
 
 // Reader reads pprof profiles.
 type Reader struct{}
@@ -35,9 +33,12 @@ func (Reader) Claim(folder *sink.Folder) *sink.Run {
 }
 
 func read(ctx context.Context, file *single.File) error {
-	content, err := file.ReadAll(maxBytes)
+	content, err := file.ReadAll(limits.TreeBytes)
 	if err != nil {
 		return err
+	}
+	if countRecords(content) > limits.TreeRecords {
+		return limits.Exceeded("it holds more than %d samples, labels, locations and names", limits.TreeRecords)
 	}
 	p, err := profile.ParseData(content)
 	if err != nil {
@@ -58,11 +59,11 @@ func read(ctx context.Context, file *single.File) error {
 	for _, g := range groups(p, file.Identity()) {
 		out.BeginProfile(g.Identity)
 		for _, sample := range g.samples {
-			if err := ctx.Err(); err != nil {
-				return err
-			}
 			at := cct.Root
 			for _, location := range slices.Backward(sample.Location) {
+				if err := ctx.Err(); err != nil { // each may stand for a million frames
+					return err
+				}
 				for _, frame := range frames.of(location) {
 					at = out.Child(at, frame)
 				}

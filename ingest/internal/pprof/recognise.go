@@ -12,6 +12,8 @@ import (
 // Fields of profile.proto's message Profile.
 const (
 	sampleTypeField = 1
+	sampleField     = 2
+	locationField   = 4
 	periodTypeField = 11
 	commentField    = 13
 	lastField       = 15
@@ -63,4 +65,37 @@ func isValueType(message []byte) bool {
 		message = message[size:]
 	}
 	return true
+}
+
+// countRecords returns how many objects the parser would make of a profile.
+func countRecords(message []byte) (count int) {
+	eachPart(message, func(number protowire.Number, part []byte) {
+		if count++; number == sampleField || number == locationField {
+			eachPart(part, func(inner protowire.Number, _ []byte) {
+				if inner > 2 { // a label or a line, not a list of numbers
+					count++
+				}
+			})
+		}
+	})
+	return count
+}
+
+// eachPart visits the fields that are messages or strings, up to the first fault.
+func eachPart(message []byte, visit func(protowire.Number, []byte)) {
+	for len(message) > 0 {
+		tag, tagSize := protowire.ConsumeVarint(message)
+		if tagSize < 0 {
+			return
+		}
+		number, wire := protowire.DecodeTag(tag) // ConsumeTag would stop at a number that the parser skips
+		size := protowire.ConsumeFieldValue(number, wire, message[tagSize:])
+		if size < 0 {
+			return
+		} else if wire == protowire.BytesType {
+			part, _ := protowire.ConsumeBytes(message[tagSize:])
+			visit(number, part)
+		}
+		message = message[tagSize+size:]
+	}
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/hpcq/hpcq/ingest/internal/single"
 	"github.com/hpcq/hpcq/ingest/internal/sink"
 	"github.com/hpcq/hpcq/ingest/internal/spool"
+	"github.com/hpcq/hpcq/internal/limits"
 	"github.com/hpcq/hpcq/internal/text"
 	"github.com/hpcq/hpcq/schemas"
 )
@@ -45,7 +46,6 @@ func isTrace(_ string, head []byte) bool { return startsTrace.Match(head) && sho
 
 const (
 	sortBytes = 48 << 20
-	maxLanes  = 1_000_000
 	// streamBase is added to a stream's number to make its tid, by the writers that record threads too.
 	streamBase = 200_000
 )
@@ -184,7 +184,7 @@ func newDecoder() func([]recorded, *chromejson.Event) []recorded {
 	}
 }
 
-var errTooManyLanes = fmt.Errorf("it has more than %d threads, streams and warps, which is hpcq's limit for one file", maxLanes)
+var errTooManyLanes = fmt.Errorf("it has more than %d threads, streams and warps, which is hpcq's limit for one file", limits.SampledLanes)
 
 // gather takes the events in the order of the file.
 func (t *traceFile) gather(events []recorded) error {
@@ -228,7 +228,7 @@ func (t *traceFile) gather(events []recorded) error {
 			t.scopes.Add(&r)
 		}
 	}
-	if len(t.lanes) > maxLanes {
+	if len(t.lanes) > limits.SampledLanes {
 		return errTooManyLanes
 	}
 	return nil

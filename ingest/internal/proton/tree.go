@@ -16,11 +16,9 @@ import (
 	"github.com/hpcq/hpcq/cct"
 	"github.com/hpcq/hpcq/ingest/internal/single"
 	"github.com/hpcq/hpcq/ingest/internal/sink"
+	"github.com/hpcq/hpcq/internal/limits"
 	"github.com/hpcq/hpcq/internal/text"
 )
-
-// maxTreeBytes bounds a tree, which is read whole: a node's name comes after its children.
-const maxTreeBytes = 1 << 30
 
 // TreeReader reads .hatchet files.
 type TreeReader struct{}
@@ -81,14 +79,18 @@ type tree struct {
 	notNumbers  int64
 }
 
+// readTree reads the file whole, as a node's name comes after its children.
 func readTree(ctx context.Context, file *single.File) error {
-	content, err := file.ReadAll(maxTreeBytes)
+	content, err := file.ReadAll(limits.TreeBytes)
 	if err != nil {
 		return err
 	}
 	if content = bytes.TrimRight(content, " \t\r\n\x00\x1a"); len(content) == 0 {
 		file.Problem(sink.CutProfile, 1, "the file is empty")
 		return nil
+	}
+	if bytes.Count(content, []byte(",")) > limits.TreeRecords {
+		return limits.Exceeded("it holds more than %d values", limits.TreeRecords)
 	}
 	var elements []element
 	if err := json.Unmarshal(content, &elements); err != nil {

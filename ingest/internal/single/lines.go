@@ -9,11 +9,9 @@ import (
 	"io"
 
 	"github.com/hpcq/hpcq/ingest/internal/sink"
+	"github.com/hpcq/hpcq/internal/limits"
 	"github.com/hpcq/hpcq/internal/text"
 )
-
-// MaxLineBytes is the length of the longest line that is read.
-const MaxLineBytes = 16 << 20
 
 // Lines reads a text by lines, and keeps account of those that make no sense.
 type Lines struct {
@@ -34,7 +32,7 @@ type Lines struct {
 // NewLines returns the lines of in, which may end in LF, CRLF or CR.
 func NewLines(ctx context.Context, in io.Reader) *Lines {
 	l := &Lines{ctx: ctx, scanner: bufio.NewScanner(in)}
-	l.scanner.Buffer(make([]byte, 256<<10), MaxLineBytes)
+	l.scanner.Buffer(make([]byte, 256<<10), limits.LineBytes)
 	lineBreak := byte(0)
 	l.scanner.Split(func(data []byte, atEOF bool) (int, []byte, error) {
 		if lineBreak == 0 {
@@ -101,7 +99,7 @@ func (l *Lines) Finish(file *File, what string) error {
 	err := l.scanner.Err()
 	switch {
 	case errors.Is(err, bufio.ErrTooLong):
-		return fmt.Errorf("line %d is longer than %d MiB, which is hpcq's limit", l.number+1, MaxLineBytes>>20)
+		return fmt.Errorf("line %d is longer than %d MiB, which is hpcq's limit", l.number+1, limits.LineBytes>>20)
 	case errors.Is(err, io.ErrUnexpectedEOF), err == nil && l.isCut:
 		file.Problem(sink.CutText, 1, "the text breaks off in line %d", l.number)
 	case err != nil:

@@ -57,7 +57,7 @@ func head(path string) []byte {
 		return nil
 	}
 	defer in.Close()
-	content, err := unpack.Open(in)
+	content, err := unpack.Open(in, HeadBytes)
 	if err != nil {
 		return nil
 	}
@@ -100,7 +100,7 @@ func (f Format) read(ctx context.Context, folder *sink.Folder, name string, out 
 		return err
 	}
 	defer in.Close()
-	content, err := unpack.Open(io.TeeReader(in, progress{out}))
+	content, err := unpack.Open(io.TeeReader(in, progress{out}), info.Size())
 	if err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/hpcq/hpcq/cct"
+	"github.com/hpcq/hpcq/internal/limits"
 	"github.com/hpcq/hpcq/schemas"
 )
 
@@ -89,8 +90,9 @@ func (s *Sink) Frame(parent cct.ID, frame cct.Frame) cct.ID {
 		if len(s.frameCache) >= frameCacheLimit {
 			clear(s.frameCache)
 		}
-		id = s.store.tree.frame(frame)
-		s.frameCache[frame] = id
+		if id = uint64(s.Intern(frame)); nameFits(frame) {
+			s.frameCache[frame] = id
+		}
 	}
 	return s.context(Step{Parent: parent, Address: id})
 }
@@ -105,17 +107,37 @@ func (s *Sink) context(step Step) cct.ID {
 	if id != cct.Root {
 		return id
 	} else if siblings < listedChildren {
-		return s.store.tree.context(step)
+		id, _ = s.add(step)
+		return id
 	}
 	id, ok := s.stepCache[step]
 	if !ok {
 		if len(s.stepCache) >= stepCacheLimit {
 			clear(s.stepCache)
 		}
-		id = s.store.tree.context(step)
-		s.stepCache[step] = id
+		if id, ok = s.add(step); ok {
+			s.stepCache[step] = id
+		}
 	}
 	return id
+}
+
+var (
+	errTooDeep = limits.Exceeded("a call path has more than %d frames", limits.CallDepth)
+	errTooLong = limits.Exceeded("a name is longer than %d MiB", limits.NameBytes>>20)
+)
+
+// add refuses the job if its step goes too deep. The reader gets the parent, to go on with until it sees that.
+func (s *Sink) add(step Step) (id cct.ID, ok bool) {
+	if id = s.store.tree.within(limits.CallDepth, step); id == cct.None {
+		s.refuse(errTooDeep)
+		return step.Parent, false
+	}
+	return id, true
+}
+
+func nameFits(f cct.Frame) bool {
+	return max(len(f.Name), len(f.RawName), len(f.Module), len(f.File)) <= limits.NameBytes
 }
 
 // CleanFrame makes a frame's text valid UTF-8, as the tables need it. It comes

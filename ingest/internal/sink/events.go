@@ -153,7 +153,13 @@ func (s *Sink) Texts() *spool.Texts { return s.store.Texts }
 type FrameRef uint32
 
 // Intern returns the reference of a frame. Any goroutine may call it.
-func (s *Sink) Intern(frame cct.Frame) FrameRef { return FrameRef(s.store.tree.frame(frame)) }
+func (s *Sink) Intern(frame cct.Frame) FrameRef {
+	if !nameFits(frame) {
+		s.refuse(errTooLong)
+		frame = cct.Frame{Kind: frame.Kind, Name: cct.Unknown}
+	}
+	return FrameRef(s.store.tree.frame(frame))
+}
 
 // Child is Frame for a frame that is interned already.
 func (s *Sink) Child(parent cct.ID, frame FrameRef) cct.ID {

@@ -1,6 +1,7 @@
 package sink
 
 import (
+	"math"
 	"sync"
 	"sync/atomic"
 
@@ -19,6 +20,7 @@ type sharedTree struct {
 
 	mu       sync.Mutex
 	size     cct.ID
+	depths   []int32 // apart from the nodes, which every lookup reads
 	further  map[Step]cct.ID
 	frames   []cct.Frame
 	frameIDs map[cct.Frame]uint64
@@ -37,7 +39,7 @@ const (
 )
 
 func newSharedTree() *sharedTree {
-	t := &sharedTree{size: 1, further: map[Step]cct.ID{}, frameIDs: map[cct.Frame]uint64{}}
+	t := &sharedTree{size: 1, depths: []int32{0}, further: map[Step]cct.ID{}, frameIDs: map[cct.Frame]uint64{}}
 	t.chunks.Store(&[]*[chunkNodes]sharedNode{{}})
 	t.node(cct.Root).step.Parent = cct.None
 	return t
@@ -60,7 +62,10 @@ func (t *sharedTree) listed(step Step) (id cct.ID, length int) {
 }
 
 // context returns the context that a step leads to, adding it if it is new.
-func (t *sharedTree) context(step Step) cct.ID {
+func (t *sharedTree) context(step Step) cct.ID { return t.within(math.MaxInt32, step) }
+
+// within is context, but returns cct.None rather than add one below a depth.
+func (t *sharedTree) within(depth int32, step Step) cct.ID {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	id, length := t.listed(step)
@@ -69,7 +74,10 @@ func (t *sharedTree) context(step Step) cct.ID {
 	}
 	if id != cct.Root {
 		return id
+	} else if t.depths[step.Parent] >= depth {
+		return cct.None
 	}
+	t.depths = append(t.depths, t.depths[step.Parent]+1)
 	if id = t.size; id%chunkNodes == 0 {
 		t.chunks.Store(new(append(*t.chunks.Load(), new([chunkNodes]sharedNode))))
 	}

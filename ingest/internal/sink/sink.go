@@ -2,12 +2,14 @@ package sink
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path"
 	"time"
 
 	"github.com/hpcq/hpcq/cct"
 	"github.com/hpcq/hpcq/ingest/internal/spool"
+	"github.com/hpcq/hpcq/internal/limits"
 	"github.com/hpcq/hpcq/schemas"
 )
 
@@ -63,6 +65,8 @@ type Sink struct {
 	used     []cct.ID
 	written  time.Time
 	err      error // of the spool, not of the input
+	// refuse ends the job for exceeding a limit. Any goroutine may call it.
+	refuse context.CancelCauseFunc
 
 	profile *Profile
 	costs   costBuffer
@@ -71,7 +75,7 @@ type Sink struct {
 
 // NewSink returns a sink for one worker.
 func (st *Store) NewSink() *Sink {
-	return &Sink{store: st, stepCache: map[Step]cct.ID{}, frameCache: map[cct.Frame]uint64{}}
+	return &Sink{store: st, stepCache: map[Step]cct.ID{}, frameCache: map[cct.Frame]uint64{}, refuse: func(error) {}}
 }
 
 // Do runs one job and keeps what it reports, unless it fails. inputErr is the
@@ -83,7 +87,13 @@ func (s *Sink) Do(ctx context.Context, run *Run, job int) (inputErr, err error) 
 // Amend is Do with another function, which adds to what the job has reported.
 func (s *Sink) Amend(ctx context.Context, run *Run, job int, report func(context.Context, *Sink) error) (inputErr, err error) {
 	s.run, s.job, s.input, s.written = run, job, nil, time.Time{}
-	inputErr = report(ctx, s)
+	var jobCtx context.Context
+	jobCtx, s.refuse = context.WithCancelCause(ctx)
+	defer s.refuse(nil)
+	inputErr = report(jobCtx, s)
+	if cause := context.Cause(jobCtx); errors.Is(cause, limits.ErrExceeded) {
+		inputErr = cause
+	}
 	s.endProfile()
 	s.endInput()
 	if inputErr == nil && s.err == nil {
@@ -93,6 +103,9 @@ func (s *Sink) Amend(ctx context.Context, run *Run, job int, report func(context
 		s.marked[id] = false
 	}
 	s.profiles, s.problems, s.used = s.profiles[:0], s.problems[:0], s.used[:0]
+	if errors.Is(s.err, context.Canceled) && errors.Is(inputErr, limits.ErrExceeded) {
+		s.err = nil // a sort that the refusal stopped
+	}
 	if s.err != nil {
 		return nil, s.err
 	}

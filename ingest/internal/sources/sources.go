@@ -16,13 +16,8 @@ import (
 
 	"github.com/hpcq/hpcq/cct"
 	"github.com/hpcq/hpcq/ingest/internal/sink"
+	"github.com/hpcq/hpcq/internal/limits"
 	"github.com/hpcq/hpcq/schemas"
-)
-
-// Larger files are generated ones as a rule, and a database should stay easy to send.
-const (
-	maxFileBytes  = 4 << 20
-	maxTotalBytes = 64 << 20
 )
 
 // Move says that what was recorded below Old now lies below New.
@@ -58,7 +53,7 @@ func (s Search) Find(ctx context.Context, frames []cct.Frame, keep func(schemas.
 		}
 		modules[f.File][f.Module] = true
 	}
-	room := int64(maxTotalBytes)
+	room := int64(limits.SourcesBytes)
 	for _, file := range slices.Sorted(maps.Keys(modules)) {
 		if err := ctx.Err(); err != nil {
 			return err
@@ -74,7 +69,7 @@ func (s Search) Find(ctx context.Context, frames []cct.Frame, keep func(schemas.
 			originals = append(originals, s.besideBinaries(file, modules[file])...)
 		}
 		for i, candidate := range slices.Concat(copies, originals) {
-			if text, modified, ok := readText(candidate, min(room, maxFileBytes)); ok {
+			if text, modified, ok := readText(candidate, min(room, limits.SourceBytes)); ok {
 				isNewer := !s.RunTime.IsZero() && modified.After(s.RunTime) && (i >= len(copies) || s.moved(file) != "")
 				keep(schemas.Source{File: file, FoundAt: candidate, NewerThanRun: isNewer, Text: text})
 				room -= int64(len(text))
@@ -119,8 +114,9 @@ func (s Search) besideBinaries(file string, modules map[string]bool) (found []st
 	return found
 }
 
+// readText goes by where a path leads, since ".." and links can make any file's path look like a header's.
 func readText(file string, limit int64) (text string, modified time.Time, ok bool) {
-	if target, err := filepath.EvalSymlinks(file); err != nil || path.Base(target) != path.Base(file) && !sourceName.MatchString(target) {
+	if target, err := filepath.EvalSymlinks(file); err != nil || !sourceName.MatchString(target) {
 		return "", modified, false
 	}
 	in, info, err := sink.OpenRegular(file)

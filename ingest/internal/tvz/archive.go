@@ -13,15 +13,12 @@ import (
 	"strings"
 
 	"github.com/hpcq/hpcq/internal/element"
+	"github.com/hpcq/hpcq/internal/limits"
 )
 
-// Limits on what is unpacked, in bytes. A zip says its sizes beforehand, and archive/zip holds it to them.
 const (
-	largestFile    = 512 << 20 // also of its two members
-	largestArray   = 256 << 20
-	mostArrayBytes = 2 << 30 // each mention of an array counts
-	manifestName   = "manifest.json"
-	arraysName     = "tensors.npz"
+	manifestName = "manifest.json"
+	arraysName   = "tensors.npz"
 )
 
 // archive is the zip of a manifest and a zip of arrays.
@@ -43,6 +40,7 @@ func members(content []byte) (map[string]*zip.File, error) {
 	return files, nil
 }
 
+// checkSize can trust what a zip says beforehand, as archive/zip holds it to that.
 func checkSize(file *zip.File, name string, limit uint64) error {
 	if file == nil {
 		return fmt.Errorf("the archive lacks %s", name)
@@ -71,7 +69,7 @@ func openArchive(content []byte) (*archive, error) {
 		return nil, err
 	}
 	a := &archive{manifest: files[manifestName]}
-	if err := errors.Join(checkSize(a.manifest, manifestName, largestFile), checkSize(files[arraysName], arraysName, largestFile)); err != nil {
+	if err := errors.Join(checkSize(a.manifest, manifestName, limits.TVZBytes), checkSize(files[arraysName], arraysName, limits.TVZBytes)); err != nil {
 		return nil, err
 	}
 	if content, err = unpack(files[arraysName]); err == nil {
@@ -92,11 +90,11 @@ func (a array) at(i int) uint64 { return element.Bits(a.data[i*a.Width : (i+1)*a
 // admit holds an array to the limits, without unpacking it.
 func (a *archive) admit(key string) error {
 	file := a.arrays[key+".npy"]
-	if err := checkSize(file, fmt.Sprintf("the array %.80q", key), largestArray); err != nil {
+	if err := checkSize(file, fmt.Sprintf("the array %.80q", key), limits.ArrayBytes); err != nil {
 		return err
 	}
-	if a.unpacked += file.UncompressedSize64; a.unpacked > mostArrayBytes {
-		return fmt.Errorf("its arrays unpack to more than %d GiB, which is hpcq's limit", mostArrayBytes>>30)
+	if a.unpacked += file.UncompressedSize64; a.unpacked > limits.ArraysBytes {
+		return fmt.Errorf("its arrays unpack to more than %d GiB, which is hpcq's limit", limits.ArraysBytes>>30)
 	}
 	return nil
 }

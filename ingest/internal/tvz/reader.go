@@ -17,6 +17,7 @@ import (
 	"github.com/hpcq/hpcq/ingest/internal/accesses"
 	"github.com/hpcq/hpcq/ingest/internal/single"
 	"github.com/hpcq/hpcq/ingest/internal/sink"
+	"github.com/hpcq/hpcq/internal/limits"
 	"github.com/hpcq/hpcq/internal/text"
 	"github.com/hpcq/hpcq/schemas"
 )
@@ -68,7 +69,7 @@ type step struct {
 }
 
 func read(ctx context.Context, file *single.File) error {
-	content, err := file.ReadAll(largestFile)
+	content, err := file.ReadAll(limits.TVZBytes)
 	if err != nil {
 		return err
 	}

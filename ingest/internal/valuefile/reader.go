@@ -69,6 +69,9 @@ func read(ctx context.Context, file *single.File) error {
 	} else if !isWhole {
 		file.Problem(sink.CutRecords, 1, "the file ends at byte %d, within a record or an operation", r.filled)
 	}
+	if isWhole && len(r.recording.Ops) == 0 {
+		file.Problem(sink.CutProfile, 1, "it holds no launch and no copy")
+	}
 	r.recording.End(file.Name, "buffer")
 	return nil
 }

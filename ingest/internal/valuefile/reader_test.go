@@ -40,6 +40,10 @@ func TestRecordsBecomeTables(t *testing.T) {
 	db.WantProblem("sampled_blocks", "1 of 4 blocks")
 }
 
+func TestFileWithoutOperationsIsNamed(t *testing.T) {
+	fixture.WantRefusal(t, "a.values: it holds no launch", "a.values", defined().String())
+}
+
 func TestCutFileKeepsItsWholeRecords(t *testing.T) {
 	whole := example()
 	for missing, accesses := range map[int]int{1: 3, 3: 3, 11: 1} {

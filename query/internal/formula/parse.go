@@ -6,12 +6,13 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/hpcq/hpcq/internal/limits"
 )
 
 // A formula comes from an input file, so its size is bounded.
 const (
-	maxBytes   = 1 << 16
-	maxNesting = 100
+	maxBytes = 1 << 16
 )
 
 var (
@@ -63,8 +64,8 @@ func (p *parser) chain(symbols string, item func() error) error {
 
 // signed reads a power with its sign. Every kind of nesting passes through here.
 func (p *parser) signed() error {
-	if p.nesting++; p.nesting > maxNesting {
-		return p.errorf("nested more than %d deep", maxNesting)
+	if p.nesting++; p.nesting > limits.FormulaNesting {
+		return p.errorf("nested more than %d deep", limits.FormulaNesting)
 	}
 	defer func() { p.nesting-- }()
 	if p.accept("-") != 0 {
