@@ -25,7 +25,10 @@ const manyEvents = 2_000_000
 // Categories are those of PyTorch's profiler, which other tools know, and hpcq too.
 var (
 	frameCategories = map[cct.Kind]string{cct.KindOperator: "cpu_op", cct.KindPython: "python_function", cct.KindGPUAPI: "cuda_runtime"}
-	opCategories    = map[schemas.OpKind]string{schemas.OpKernel: "kernel", schemas.OpCopy: "gpu_memcpy", schemas.OpMemset: "gpu_memset", schemas.OpSync: "cuda_sync"}
+	opCategories    = map[schemas.OpKind]string{
+		schemas.OpKernel: "kernel", schemas.OpCopy: "gpu_memcpy", schemas.OpMemset: "gpu_memset", schemas.OpSync: "cuda_sync",
+		schemas.OpGraph: "gpu_graph", schemas.OpAlloc: "gpu_alloc", schemas.OpDelete: "gpu_delete",
+	}
 )
 
 // chromeWriter turns spans, which come by profile, into events.
@@ -149,7 +152,7 @@ func (w *chromeWriter) addOperation(span *query.Span, ctx cct.ID) {
 	} else if w.tree.Depth(ctx) > 1 { // no arrow will say where it comes from
 		members += `,"launched by":` + quoted(w.callers(ctx))
 	}
-	w.event(cmp.Or(opCategories[op.Kind], "gpu_"+string(op.Kind)), w.name(ctx), span.StartNS, span.EndNS, members)
+	w.event(cmp.Or(opCategories[op.Kind], "gpu_op"), w.name(ctx), span.StartNS, span.EndNS, members)
 	if isLinked {
 		const end = ",\n" + `{"ph":%q,"cat":"ac2g","name":"launch","id":%d,%s,"ts":%s,"bp":"e"}`
 		w.arrows++
@@ -185,7 +188,7 @@ func (w *chromeWriter) recordedMembers(span *query.Span) string {
 		_ = json.Unmarshal([]byte(span.Args.Args), &values) // anything but an object holds no arguments
 		for _, key := range slices.Sorted(maps.Keys(values)) {
 			if span.Op == nil && key == "bytes" || !slices.Contains(renumbered, key) {
-				members += "," + quoted(key) + ":" + string(values[key])
+				members += "," + quoted(key) + ":" + text.SafeJSON(string(values[key]))
 			}
 		}
 		if len(w.members) >= 1<<14 {

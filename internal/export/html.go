@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"embed"
 	"encoding/base64"
+	"encoding/json"
 	"fmt"
 	"html/template"
 	"path"
@@ -133,9 +134,15 @@ func (p *page) write(out *bufio.Writer) error {
 	}
 	hash := sha256.Sum256([]byte(script))
 	p.Style, p.Script, p.ScriptHash = template.CSS(read("page.css")), template.JS(script), base64.StdEncoding.EncodeToString(hash[:])
-	layout, err := template.New("page").Parse(read("page.html"))
+	layout, err := template.New("page").Funcs(template.FuncMap{"safe": text.Safe, "json": scriptData}).Parse(read("page.html"))
 	if err != nil {
 		return err
 	}
 	return layout.Execute(out, p)
+}
+
+// scriptData is JSON that cannot end its script element, as Marshal escapes every < in it.
+func scriptData(data pageData) (template.JS, error) {
+	encoded, err := json.Marshal(data)
+	return template.JS(text.SafeJSON(string(encoded))), err
 }

@@ -6,12 +6,13 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/hpcq/hpcq/cct"
+	"github.com/hpcq/hpcq/internal/text"
 )
 
-// quoted returns text as a JSON string.
-func quoted(text string) string {
-	out, _ := jsontext.AppendQuote(nil, text) // bytes that are not UTF-8 are replaced
-	return string(out)
+// quoted returns s as a JSON string.
+func quoted(s string) string {
+	out, _ := jsontext.AppendQuote(nil, s) // bytes that are not UTF-8 are replaced
+	return text.SafeJSON(string(out))
 }
 
 // number returns a value with every digit, and without an exponent.

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/google/pprof/profile"
+	"google.golang.org/protobuf/encoding/protowire"
 
 	"github.com/hpcq/hpcq/cct"
 	"github.com/hpcq/hpcq/schemas"
@@ -48,18 +49,36 @@ func writePprof(ctx context.Context, out *bufio.Writer, source Source) (Result, 
 		b.mapping("")
 	}
 
-	rounders := make([]rounder, len(all.self))
-	count, err := all.each(ctx, func(id cct.ID, path []cct.ID) {
-		sample := &profile.Sample{Location: b.stack(path), Value: make([]int64, len(all.self))}
-		for i, self := range all.self {
-			sample.Value[i] = int64(rounders[i].round(self[id]))
-		}
-		b.Sample = append(b.Sample, sample)
-	})
-	if err != nil {
+	b.calls = make([]call, all.Len())
+	if _, err := all.each(ctx, func(id cct.ID, _ []cct.ID) { b.locate(id) }); err != nil {
+		return Result{}, err
+	} else if err := b.WriteUncompressed(out); err != nil {
 		return Result{}, err
 	}
-	return pathsResult(p, count, all.metrics), b.WriteUncompressed(out)
+	count, err := b.writeSamples(ctx, out, all)
+	return pathsResult(p, count, all.metrics), err
+}
+
+// writeSamples appends them to the message one at a time, as all stacks together grow with the square of the depth.
+func (b *pprofBuilder) writeSamples(ctx context.Context, out *bufio.Writer, all paths) (count int, _ error) {
+	const sampleField, stackField, valuesField = 2, 1, 2
+	field := func(to []byte, number protowire.Number, content []byte) []byte {
+		return protowire.AppendBytes(protowire.AppendTag(to, number, protowire.BytesType), content)
+	}
+	rounders := make([]rounder, len(all.self))
+	var stack, values, sample, framed []byte
+	return all.each(ctx, func(id cct.ID, _ []cct.ID) {
+		stack, values = stack[:0], values[:0]
+		for at := id; b.calls[at].location != 0; at = b.calls[at].caller {
+			stack = protowire.AppendVarint(stack, b.calls[at].location)
+		}
+		for i, self := range all.self {
+			values = protowire.AppendVarint(values, uint64(int64(rounders[i].round(self[id]))))
+		}
+		sample = field(field(sample[:0], stackField, stack), valuesField, values)
+		framed = field(framed[:0], sampleField, sample)
+		_, _ = out.Write(framed) // a failure is kept for Flush
+	})
 }
 
 // place is a function, and the line that it is at.
@@ -74,24 +93,35 @@ type pprofBuilder struct {
 	mappings  map[string]*profile.Mapping
 	functions map[cct.FrameID]*profile.Function
 	locations map[place]*profile.Location
+	calls     []call // by node
 }
 
-// stack returns a path's functions, innermost first.
-func (b *pprofBuilder) stack(path []cct.ID) (stack []*profile.Location) {
-	var line *cct.Frame
-	for _, id := range slices.Backward(path) {
-		switch f := b.tree.Frame(id); {
-		case f.Kind == cct.KindLine && line == nil:
-			line = f
-		case !f.Kind.InsideFunction():
-			at := place{function: b.tree.FrameID(id)}
-			if line != nil && line.File == f.File { // pprof knows one file for each function
-				at.line = line.Line
+// call is the innermost location of a node's stack, 0 for none, and the node at which the stack goes on.
+type call struct {
+	location uint64
+	caller   cct.ID
+}
+
+// locate gives a node and its callers their locations.
+func (b *pprofBuilder) locate(id cct.ID) {
+	for id != cct.Root && b.calls[id].location == 0 {
+		var line *cct.Frame
+		function := id
+		for ; b.tree.Frame(function).Kind.InsideFunction(); function = b.tree.Parent(function) {
+			if f := b.tree.Frame(function); f.Kind == cct.KindLine && line == nil {
+				line = f
 			}
-			stack, line = append(stack, b.location(at)), nil
 		}
+		if function == cct.Root {
+			return
+		}
+		at := place{function: b.tree.FrameID(function)}
+		if line != nil && line.File == b.tree.Frame(function).File { // pprof knows one file for each function
+			at.line = line.Line
+		}
+		b.calls[id] = call{b.location(at).ID, b.tree.Parent(function)}
+		id = b.calls[id].caller
 	}
-	return stack
 }
 
 func (b *pprofBuilder) location(at place) *profile.Location {

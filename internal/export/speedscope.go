@@ -19,11 +19,16 @@ func writeSpeedscope(ctx context.Context, out *bufio.Writer, source Source) (Res
 	}
 	all := functionPaths(p)
 	var frames []cct.FrameID
-	places := map[cct.FrameID]int64{}
-	count, err := all.each(ctx, func(_ cct.ID, path []cct.ID) {
+	places := make([]int64, len(all.Frames())) // one more than each frame's place
+	last := cct.Root
+	count, err := all.each(ctx, func(id cct.ID, path []cct.ID) {
+		defer func() { last = id }()
 		for _, step := range slices.Backward(path) {
-			if _, ok := places[all.FrameID(step)]; !ok {
-				places[all.FrameID(step)], frames = int64(len(frames)), append(frames, all.FrameID(step))
+			if step <= last { // the rest was on the path before
+				break
+			} else if frame := all.FrameID(step); places[frame] == 0 {
+				frames = append(frames, frame)
+				places[frame] = int64(len(frames))
 			}
 		}
 	})
@@ -53,14 +58,14 @@ func writeSpeedscope(ctx context.Context, out *bufio.Writer, source Source) (Res
 	return pathsResult(p, count, all.metrics), nil
 }
 
-func writeSampled(ctx context.Context, out *bufio.Writer, one paths, places map[cct.FrameID]int64) error {
+func writeSampled(ctx context.Context, out *bufio.Writer, one paths, places []int64) error {
 	metric := one.metrics[0]
 	fmt.Fprintf(out, "\n"+`{"type":"sampled","name":%s,"unit":%q,"startValue":0,"samples":[`, quoted(metric.Name), cmp.Or(wordyUnits[metric.Unit], "none"))
 	var weights []float64
 	_, err := one.each(ctx, func(id cct.ID, path []cct.ID) {
 		stack := append(append(out.AvailableBuffer(), comma(len(weights))...), '[')
 		for i, step := range path {
-			stack = strconv.AppendInt(append(stack, comma(i)...), places[one.FrameID(step)], 10)
+			stack = strconv.AppendInt(append(stack, comma(i)...), places[one.FrameID(step)]-1, 10)
 		}
 		_, _ = out.Write(append(stack, ']'))
 		weights = append(weights, one.self[0][id])

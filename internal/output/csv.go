@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"io"
 	"regexp"
+	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -42,6 +43,8 @@ func writeCSV(out io.Writer, rows array.RecordReader, onTerminal bool) error {
 func appendCSVText(b, value []byte, onTerminal bool) []byte {
 	if onTerminal {
 		value = []byte(text.Safe(string(value)))
+	} else if slices.ContainsFunc(value, func(c byte) bool { return c < ' ' || c > '~' }) { // a pipe may end on one too
+		value = []byte(text.SafeLines(string(value)))
 	}
 	if looksLikeFormula(value) {
 		value = append([]byte{'\''}, value...)

@@ -53,7 +53,7 @@ func printed(t *testing.T, p Printer, rows array.RecordReader) string {
 func TestTextStaysText(t *testing.T) {
 	names := []string{"=1+1", " @x", "-5", "", "a\x1b[2J\n\u009b", `<b>|_x_ a_b "q"`}
 	for format, want := range map[Format]string{
-		CSV: "name,cost\n'=1+1,-1\n' @x,-10\n-5,-100\n\"\",-1000\n\"a\x1b[2J\n\u009b\",-10000\n\"<b>|_x_ a_b \"\"q\"\"\",-100000\n",
+		CSV: "name,cost\n'=1+1,-1\n' @x,-10\n-5,-100\n\"\",-1000\n\"a\\x1b[2J\n\\u009b\",-10000\n\"<b>|_x_ a_b \"\"q\"\"\",-100000\n",
 		Markdown: `| name | cost |
 |---|---:|
 | =1+1 | -1 |

@@ -12,7 +12,9 @@ import (
 
 // Safe returns s on one line, with all that a terminal would obey spelt out as
 // an escape: control characters, direction overrides and bytes that are not UTF-8.
-func Safe(s string) string {
+func Safe(s string) string { return escape(s, "") }
+
+func escape(s, kept string) string {
 	if !strings.ContainsFunc(s, func(r rune) bool { return r == utf8.RuneError || obeyed(r) }) {
 		return s
 	}
@@ -20,6 +22,8 @@ func Safe(s string) string {
 	for len(s) > 0 {
 		r, size := utf8.DecodeRuneInString(s)
 		switch {
+		case r < ' ' && strings.ContainsRune(kept, r):
+			b.WriteRune(r)
 		case r == '\n':
 			b.WriteString(`\n`)
 		case r == '\t':
@@ -35,6 +39,26 @@ func Safe(s string) string {
 	}
 	return b.String()
 }
+
+// SafeJSON returns valid JSON with escapes for what encoders leave as it is, though a terminal would obey it.
+func SafeJSON(encoded string) string {
+	isLeft := func(r rune) bool { return r > '~' && obeyed(r) }
+	if !strings.ContainsFunc(encoded, isLeft) {
+		return encoded
+	}
+	var b strings.Builder
+	for _, r := range encoded {
+		if isLeft(r) {
+			fmt.Fprintf(&b, `\u%04x`, r)
+		} else {
+			b.WriteRune(r)
+		}
+	}
+	return b.String()
+}
+
+// SafeLines is Safe for text that may keep its tabs and line breaks.
+func SafeLines(s string) string { return escape(s, "\t\n\r") }
 
 func obeyed(r rune) bool {
 	return unicode.IsControl(r) || r > unicode.MaxLatin1 && unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
