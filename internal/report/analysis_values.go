@@ -111,7 +111,7 @@ func (v *Values) redundancy(title string, part func(*schemas.SiteRedundancy) str
 func (v *Values) patterns() [][]string {
 	rows := [][]string{{"accesses", "elements", "kernel", "object", "", "pattern", ""}}
 	for _, p := range slices.SortedStableFunc(slices.Values(v.Patterns), func(a, b schemas.ValuePattern) int { return cmp.Compare(b.Accesses, a.Accesses) }) {
-		rows = append(rows, []string{text.Integer(p.Accesses), text.Integer(p.Elements), v.kernel(p.CtxID), text.Safe(p.Object), p.Operation + "s", p.Pattern, p.Detail})
+		rows = append(rows, []string{text.Integer(p.Accesses), text.Integer(p.Elements), v.kernel(p.CtxID), text.Safe(p.Object), text.Safe(p.Operation) + "s", p.Pattern, text.Safe(p.Detail)})
 	}
 	return rows
 }
@@ -159,7 +159,7 @@ func (v *Values) flow() [][]string {
 			from = v.node(e.FromCtxID.Value)
 		}
 		rows = append(rows, []string{
-			text.Integer(e.Count), text.Bytes(float64(e.Bytes)), percentOrBlank(e.Overwrite), percentOrBlank(e.Redundancy), text.Safe(e.Object), from, e.Kind + " →", v.node(e.ToCtxID),
+			text.Integer(e.Count), text.Bytes(float64(e.Bytes)), percentOrBlank(e.Overwrite), percentOrBlank(e.Redundancy), text.Safe(e.Object), from, text.Safe(e.Kind) + " →", v.node(e.ToCtxID),
 		})
 	}
 	return rows

@@ -67,7 +67,7 @@ func (r *Report) hasPeaks() bool {
 }
 
 func (r *Report) valueColumns(metric query.Column, title string, values func(*Row) []float64, need, shareNeed int) []column {
-	columns := []column{{group: metric.Metric.Name, title: title, need: need, cell: func(row *Row) string {
+	columns := []column{{group: text.Safe(metric.Metric.Name), title: title, need: need, cell: func(row *Row) string {
 		if value, ok := metric.Value(values(row)); ok && (value != 0 || metric.Metric.Kind == schemas.FormulaMetric) {
 			return text.Quantity(value, metric.Metric.Unit)
 		}
@@ -76,7 +76,7 @@ func (r *Report) valueColumns(metric query.Column, title string, values func(*Ro
 	if metric.Metric.Kind == schemas.FormulaMetric {
 		return columns
 	}
-	return append(columns, column{group: metric.Metric.Name, title: "%", need: shareNeed, style: faint, cell: func(row *Row) string {
+	return append(columns, column{group: text.Safe(metric.Metric.Name), title: "%", need: shareNeed, style: faint, cell: func(row *Row) string {
 		if share := r.percent(metric, values(row)); share != 0 {
 			return strconv.FormatFloat(share, 'f', 1, 64)
 		}
@@ -104,13 +104,13 @@ func (r *Report) peerColumns(metric query.Column) []column {
 			return cell(row)
 		}
 	}
-	group, unit := "per "+r.Profile.Peer, metric.Metric.Unit
-	peerWord, _, _ := strings.Cut(r.Profile.PeerName(r.Total.Peak.Peer), " ")
+	group, unit := "per "+text.Safe(r.Profile.Peer), metric.Metric.Unit
+	peerWord, _, _ := strings.Cut(text.Safe(r.Profile.PeerName(r.Total.Peak.Peer)), " ")
 	return []column{
 		{group: group, title: "mean", need: needMean, cell: ifKnown(func(row *Row) string { return text.Quantity(r.mean(row), unit) })},
 		{group: group, title: "max", need: needPeak, cell: ifKnown(func(row *Row) string { return text.Quantity(row.Peak.Value, unit) })},
 		{group: group, title: peerWord, need: needPeakName, style: faint, cell: ifKnown(func(row *Row) string {
-			return strings.TrimPrefix(r.Profile.PeerName(row.Peak.Peer), peerWord+" ")
+			return strings.TrimPrefix(text.Safe(r.Profile.PeerName(row.Peak.Peer)), peerWord+" ")
 		})},
 	}
 }

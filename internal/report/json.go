@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"github.com/hpcq/hpcq/cct"
+	"github.com/hpcq/hpcq/internal/text"
 	"github.com/hpcq/hpcq/query"
 	"github.com/hpcq/hpcq/schemas"
 )
@@ -106,8 +107,13 @@ func valueOf(column query.Column, sums []float64) *float64 {
 
 // WriteJSON writes a result as indented JSON, leaving the < and > of names readable.
 func WriteJSON(out io.Writer, result any) error {
-	encoder := json.NewEncoder(out)
+	var encoded bytes.Buffer
+	encoder := json.NewEncoder(&encoded)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
-	return encoder.Encode(result)
+	if err := encoder.Encode(result); err != nil {
+		return err
+	}
+	_, err := io.WriteString(out, text.SafeJSON(encoded.String()))
+	return err
 }
