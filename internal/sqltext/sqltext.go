@@ -15,7 +15,7 @@ type Kind int
 // The kinds of token.
 const (
 	Word     Kind = iota // a keyword, a bare name or a number
-	Quoted               // a string, or a name in double quotes
+	Quoted               // a string, or a name in double quotes or backticks
 	Symbol               // one character of anything else
 	Comment              // from -- or /*
 	Unclosed             // a quote or comment that the text ends in
@@ -30,7 +30,7 @@ type Token struct {
 
 // Name returns the token in lower case and without its quotes.
 func (t Token) Name() string {
-	if t.Kind == Quoted && (t.Text[0] == '"' || t.Text[0] == '\'') {
+	if t.Kind == Quoted && isQuote(rune(t.Text[0])) {
 		return strings.ToLower(t.Text[1 : len(t.Text)-1])
 	}
 	return strings.ToLower(t.Text)
@@ -66,6 +66,38 @@ func Code(sql string) []Token {
 	return code
 }
 
+// Plain returns sql so that no lexer can split it otherwise than Tokens does. Comments and exotic spaces become
+// blanks, and a blank is put wherever it is a matter of dialect whether a token ends.
+func Plain(sql string) string {
+	var out strings.Builder
+	var before Token
+	for _, token := range Code(sql) {
+		gap := sql[before.Start+len(before.Text) : token.Start]
+		if gap == "" && mayMerge(before, token) {
+			gap = " "
+		}
+		out.WriteString(strings.Map(func(r rune) rune {
+			if r == '\n' {
+				return r
+			}
+			return ' '
+		}, gap))
+		out.WriteString(token.Text)
+		before = token
+	}
+	return out.String()
+}
+
+// mayMerge reports whether the end of a number or a parameter might be taken for the start of a string, or the reverse.
+func mayMerge(before, token Token) bool {
+	if before.Text == "" || token.Kind != Quoted && !token.Is("$") {
+		return false
+	}
+	return !isQuote(rune(token.Text[0])) && token.Kind == Quoted || token.Is("$") && before.Kind != Symbol || before.Is("$") || isDigit(before.Text[0])
+}
+
+func isDigit(c byte) bool { return c >= '0' && c <= '9' }
+
 // next measures the token that s starts with. The length is negative if it has no end.
 func next(s string) (Kind, int) {
 	switch first, _ := utf8.DecodeRuneInString(s); {
@@ -73,18 +105,22 @@ func next(s string) (Kind, int) {
 		return Comment, lengthUntil(s, func(r rune) bool { return r == '\n' || r == '\r' })
 	case strings.HasPrefix(s, "/*"):
 		return Comment, blockComment(s)
-	case first == '\'' || first == '"':
+	case isQuote(first):
 		return Quoted, quoted(s, 0, false)
 	case strings.HasPrefix(s, "e'") || strings.HasPrefix(s, "E'"):
 		return Quoted, quoted(s, 1, true)
 	case first == '$':
 		return dollar(s)
+	case isDigit(s[0]):
+		return Word, lengthUntil(s, func(r rune) bool { return !IsWordRune(r) })
 	case IsWordRune(first):
 		return Word, lengthUntil(s, func(r rune) bool { return r != '$' && !IsWordRune(r) })
 	default:
 		return Symbol, 1
 	}
 }
+
+func isQuote(r rune) bool { return r == '\'' || r == '"' || r == '`' }
 
 func lengthUntil(s string, ends func(rune) bool) int {
 	if i := strings.IndexFunc(s, ends); i >= 0 {
@@ -123,7 +159,7 @@ func quoted(s string, open int, backslashes bool) int {
 // dollar measures $tag$text$tag$, or else the $ of a parameter.
 func dollar(s string) (Kind, int) {
 	end := 1 + lengthUntil(s[1:], func(r rune) bool { return !IsWordRune(r) })
-	if !strings.HasPrefix(s[end:], "$") || s[1] >= '0' && s[1] <= '9' {
+	if !strings.HasPrefix(s[end:], "$") || isDigit(s[1]) {
 		return Symbol, 1
 	}
 	tag := s[:end+1]

@@ -46,14 +46,15 @@ var refusedVerbs = map[string]string{
 // refusedFunctions write files, or run text that this check cannot see.
 var refusedFunctions = map[string]string{
 	"enable_logging": "use EXPLAIN ANALYZE", "enable_profiling": "use EXPLAIN ANALYZE", "write_log": toSave,
-	"query": noDynamic, "json_execute_serialized_sql": noDynamic,
+	"query": noDynamic, "json_execute_serialized_sql": noDynamic, "json_serialize_plan": "use EXPLAIN",
 	"create_external_resource": toAdd, "destroy_external_resource": toAdd,
 	"register_external_resource": toAdd, "register_external_resource_type": toAdd,
 }
 
 var errUnknown = errors.New("this statement is not allowed: SQL can query, and create tables, views and macros for the session")
 
-// Check inspects the text of one statement. Unless it refuses it outright, it
+// Check inspects the text of one statement, which must be sqltext.Plain, lest
+// DuckDB see code where this sees a string. Unless it refuses it outright, it
 // returns the test that DuckDB's reading of the statement must pass too, so
 // that a misspelt statement gets DuckDB's syntax error.
 func Check(statement string) (permit func(duck.Kind) error, err error) {
@@ -65,6 +66,8 @@ func Check(statement string) (permit func(duck.Kind) error, err error) {
 	verb := nameAt(inner, 0)
 	kinds := []duck.Kind{duck.Select, duck.Change}
 	switch {
+	case len(code) > 0 && code[len(code)-1].Kind == sqltext.Unclosed:
+		kinds = nil
 	case (verb == "set" || verb == "reset") && nameAt(inner, 1) == "variable":
 		kinds = []duck.Kind{duck.Set}
 	case refusedVerbs[verb] != "":
@@ -97,7 +100,7 @@ func checkInside(code []sqltext.Token) error {
 			return refusal("COPY", toSave)
 		case refusedFunctions[name] != "" && nameAt(code, i+1) == "(":
 			return refusal(name+"()", refusedFunctions[name])
-		case token.Kind == sqltext.Quoted && token.Text[0] == '"' && nameAt(code, i-1) == "&" && nameAt(code, i-2) == "u":
+		case token.Kind == sqltext.Quoted && token.Text[0] != '\'' && nameAt(code, i-1) == "&" && nameAt(code, i-2) == "u":
 			return refusal(`U&"..."`, "write the name itself")
 		}
 		if !token.Is("(") {
