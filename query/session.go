@@ -140,7 +140,7 @@ func (s *Session) Run(ctx context.Context, sql string, visit func(array.RecordRe
 	}
 	statements, _ := sqltext.Split(sql)
 	for _, statement := range statements {
-		if err := s.runStatement(ctx, statement.Text, visit); err != nil {
+		if err := s.runStatement(ctx, sqltext.Plain(statement.Text), visit); err != nil {
 			if err = s.reword(err); len(statements) > 1 {
 				return fmt.Errorf("statement on line %d: %w", statement.Line, err)
 			}
