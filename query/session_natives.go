@@ -2,7 +2,6 @@ package query
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -11,6 +10,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/hpcq/hpcq/cct"
+	"github.com/hpcq/hpcq/internal/limits"
 	"github.com/hpcq/hpcq/internal/pattern"
 	"github.com/hpcq/hpcq/query/internal/duck"
 	"github.com/hpcq/hpcq/query/internal/formula"
@@ -80,19 +80,24 @@ func contextName(tree *cct.Tree, id cct.ID) any { return tree.Frame(id).Name }
 
 func contextFunction(tree *cct.Tree, id cct.ID) any { return int32(tree.Function(id)) }
 
-// contextPath spells cct.Tree.Path from its end, with one allocation.
+// contextPath spells cct.Tree.Path from its end, with one allocation. The start of a long path gives way to its context's id.
 func contextPath(tree *cct.Tree, id cct.ID) any {
-	names, size := make([]string, 0, 64), 0
-	for ; id != cct.Root; id = tree.Function(tree.Parent(id)) {
-		name := tree.Frame(id).Name
-		names, size = append(names, name), size+len(name)+len(pattern.Separator)
+	size, top := -len(pattern.Separator), id
+	for ; top != cct.Root && size < limits.PathBytes; top = tree.Function(tree.Parent(top)) {
+		size += len(tree.Frame(top).Name) + len(pattern.Separator)
 	}
-	path := make([]byte, 0, size)
-	for i, name := range slices.Backward(names) {
-		if path = append(path, name...); i > 0 {
-			path = append(path, pattern.Separator...)
+	start := ""
+	if top != cct.Root {
+		start = fmt.Sprintf("<ctx %d>%s", top, pattern.Separator)
+	}
+	path := make([]byte, len(start)+max(size, 0))
+	for end := len(path); id != top; id = tree.Function(tree.Parent(id)) {
+		name := tree.Frame(id).Name
+		if end -= copy(path[end-len(name):], name); end > len(start) {
+			end -= copy(path[end-len(pattern.Separator):], pattern.Separator)
 		}
 	}
+	copy(path, start)
 	return path
 }
 
