@@ -100,3 +100,18 @@ func TestDataWithoutPerf(t *testing.T) {
 		t.Errorf("alone: %v", err)
 	}
 }
+
+func TestDataRunsNothingButPerf(t *testing.T) {
+	dir := record(t)
+	shell(t, dir, "perf record -N -q -e cpu-clock:u -F 199 --call-graph dwarf -o perf.data ./app") // for whose frames perf asks addr2line
+	shell(t, dir, `mkdir bin; for tool in sh addr2line objdump less; do printf '#!/bin/sh\necho $0 >> %s/ran\n' "$PWD" > bin/$tool; chmod +x bin/$tool; done`)
+	t.Setenv("PERF_EXEC_PATH", filepath.Join(dir, "bin")) // perf looks there, then beside itself, and only then on PATH
+	t.Setenv("PAGER", "less")
+	ingesttest.Ingest(t, filepath.Join(dir, "perf.data"))
+	if ran, err := os.ReadFile(filepath.Join(dir, "ran")); err == nil {
+		t.Errorf("it ran %s", ran)
+	}
+
+	shell(t, dir, "rm app; mkfifo app")
+	ingesttest.Ingest(t, filepath.Join(dir, "perf.data")).WantProblem("unnamed_samples", "without a name")
+}

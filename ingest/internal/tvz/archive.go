@@ -29,6 +29,9 @@ type archive struct {
 }
 
 func members(content []byte) (map[string]*zip.File, error) {
+	if bytes.Count(content, []byte("PK\x01\x02")) > limits.Members { // archive/zip would hold an entry for each
+		return nil, limits.Exceeded("the archive has more than %d files", limits.Members)
+	}
 	r, err := zip.NewReader(bytes.NewReader(content), int64(len(content)))
 	if err != nil {
 		return nil, fmt.Errorf("the archive is damaged or cut short: %w", err)

@@ -14,6 +14,7 @@ import (
 	"github.com/hpcq/hpcq/ingest/internal/fixture"
 	"github.com/hpcq/hpcq/ingest/internal/ingesttest"
 	"github.com/hpcq/hpcq/ingest/internal/tvz"
+	"github.com/hpcq/hpcq/internal/limits"
 	"github.com/hpcq/hpcq/schemas"
 )
 
@@ -135,6 +136,7 @@ func TestBadArchivesAreRefused(t *testing.T) {
 		"manifest.json unpacks to more than 512 MiB": claiming(1<<40, "tensors.npz", "manifest.json"),
 		`"arr_1" unpacks to more than 256 MiB`:       zipped("manifest.json", good.manifest(), "tensors.npz", claiming(1<<30, "arr_1.npy")),
 		"a list has items without content":           with(`"records": [`, `"records": [`+strings.Repeat("{},", 100)),
+		"more than 1000000 files":                    zipped("manifest.json", good.manifest(), "tensors.npz", strings.Repeat("PK\x01\x02", limits.Members+1)),
 		"arrays unpack to more than 2 GiB":           zipped("manifest.json", often.manifest(), "tensors.npz", claiming(200<<20, "arr_0.npy")),
 		"version 2":                                  with(`"version": 1`, `"version": 2`),
 		"manifest.json, near byte":                   with(`"ptr": 5000`, `"ptr": oops`),
