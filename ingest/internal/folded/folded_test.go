@@ -101,8 +101,8 @@ func TestProblems(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	for content, want := range map[string]string{
-		"epoch 1 loss 0.5\nepoch 2 loss 0.25\n":           "folded stacks ('main;solve 42')",
-		"name;count\nsolve;3\n":                           "nothing here is in a format",
+		"epoch 1 loss 0.5\nepoch 2 loss 0.25\n":        "folded stacks ('main;solve 42')",
+		"name;count\nsolve;3\n":                        "nothing here is in a format",
 		stacks + strings.Repeat("x", limits.LineBytes): "line 5 is longer than 16 MiB",
 	} {
 		if _, err := ingesttest.Try(t, ingest.Options{}, ingesttest.Files(t, "x", content)); err == nil || !strings.Contains(err.Error(), want) {
