@@ -136,7 +136,7 @@ func (s *Session) Close() error {
 // If ctx ends, so does the statement, and the session stays usable.
 func (s *Session) Run(ctx context.Context, sql string, visit func(array.RecordReader) error) error {
 	return eachStatement(sql, func(statement string) error {
-		if err := s.runStatement(ctx, statement, visit); err != nil {
+		if err := s.runStatement(ctx, sqltext.Plain(statement), visit); err != nil {
 			return s.reword(err)
 		}
 		return nil

@@ -9,6 +9,7 @@ import (
 
 	"github.com/hpcq/hpcq/cct"
 	"github.com/hpcq/hpcq/internal/formula"
+	"github.com/hpcq/hpcq/internal/limits"
 	"github.com/hpcq/hpcq/internal/pattern"
 	"github.com/hpcq/hpcq/query/internal/duck"
 )
@@ -77,7 +78,26 @@ func contextName(tree *cct.Tree, id cct.ID) any { return tree.Frame(id).Name }
 
 func contextFunction(tree *cct.Tree, id cct.ID) any { return int32(tree.Function(id)) }
 
-func contextPath(tree *cct.Tree, id cct.ID) any { return tree.PathText(id) }
+// contextPath spells cct.Tree.Path from its end, with one allocation. The start of a long path gives way to its context's id.
+func contextPath(tree *cct.Tree, id cct.ID) any {
+	size, top := -len(cct.PathSeparator), id
+	for ; top != cct.Root && size < limits.PathBytes; top = tree.Function(tree.Parent(top)) {
+		size += len(tree.Frame(top).Name) + len(cct.PathSeparator)
+	}
+	start := ""
+	if top != cct.Root {
+		start = fmt.Sprintf("<ctx %d>%s", top, cct.PathSeparator)
+	}
+	path := make([]byte, len(start)+max(size, 0))
+	for end := len(path); id != top; id = tree.Function(tree.Parent(id)) {
+		name := tree.Frame(id).Name
+		if end -= copy(path[end-len(name):], name); end > len(start) {
+			end -= copy(path[end-len(cct.PathSeparator):], cct.PathSeparator)
+		}
+	}
+	copy(path, start)
+	return path
+}
 
 func shortName(args []arrow.Array, row int) (any, error) {
 	return cct.ShortName(argument[string](args[0], row)), nil

@@ -7,6 +7,8 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+
+	"github.com/hpcq/hpcq/internal/text"
 )
 
 // WriteJSON writes a result as indented JSON, in the one way that all commands share: an object always has all its keys,
@@ -21,7 +23,7 @@ func WriteJSON(out io.Writer, result any) error {
 		return err
 	}
 	indented.WriteByte('\n')
-	_, err = indented.WriteTo(out)
+	_, err = io.WriteString(out, text.SafeJSON(indented.String()))
 	return err
 }
 

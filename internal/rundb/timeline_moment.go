@@ -141,7 +141,7 @@ func (t *Timeline) timeSamples(ctx context.Context, m *Moment, at pages.Slice) e
 		m.Calls[i].Interval, m.Calls[i].Timed = interval.Interval{Start: m.Time, End: m.Time}, true
 	}
 	lane := t.Lanes[m.Lane].Interval
-	for i, side := range []interval.Interval{{lane.Start, m.Time}, {m.Time, lane.End}} {
+	for i, side := range []interval.Interval{{Start: lane.Start, End: m.Time}, {Start: m.Time, End: lane.End}} {
 		backwards, open, edge, followed := i == 0, m.Calls, m.Time, 0
 		reach := func(calls []Call) {
 			for i := range calls {
