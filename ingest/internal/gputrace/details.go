@@ -5,6 +5,7 @@ import (
 
 	"github.com/hpcq/hpcq/ingest/internal/sink"
 	"github.com/hpcq/hpcq/ingest/internal/spool"
+	"github.com/hpcq/hpcq/ingest/internal/tracing"
 	"github.com/hpcq/hpcq/schemas"
 )
 
@@ -28,7 +29,7 @@ func (t *Trace) Arguments(details Details) Arguments {
 		return id
 	}
 	encoded, _ := json.Marshal(details) // numbers and strings always can be
-	return remember(t.details, details, Arguments(t.out.Texts().ID(encoded)))
+	return tracing.Remember(t.details, details, Arguments(t.out.Texts().ID(encoded)))
 }
 
 // NewRun returns a run for jobs that each make one Trace, or nil if there are none.
@@ -50,7 +51,7 @@ func decodeDetails(encoded string) sink.Details {
 		out.Launch.Block[i] = schemas.Null[int64]{Value: d.Block[i], Valid: d.Block[i] != 0}
 	}
 	if d.HasResources {
-		out.Launch.Registers = Narrow(schemas.Null[int64]{Value: d.Registers, Valid: d.Registers != 0})
+		out.Launch.Registers = sink.Narrow(schemas.Null[int64]{Value: d.Registers, Valid: d.Registers != 0})
 		out.Launch.SharedMemory = schemas.Some(d.SharedMemory)
 	}
 	return out

@@ -55,17 +55,17 @@ func (l *lanes) Thread(process *Process, id int64) Lane {
 
 // Stream returns the lane of a GPU stream.
 func (l *lanes) Stream(process *Process, device schemas.Null[int64], stream int64) Lane {
-	return l.lane(laneKey{process: process, isGPU: true, device: Narrow(device), number: schemas.Some(stream)})
+	return l.lane(laneKey{process: process, isGPU: true, device: sink.Narrow(device), number: schemas.Some(stream)})
 }
 
 // NoStream returns the lane, with a name, for what a GPU does on no known stream.
 func (l *lanes) NoStream(process *Process, device schemas.Null[int64], name string) Lane {
-	return l.lane(laneKey{process: process, isGPU: true, device: Narrow(device), name: name})
+	return l.lane(laneKey{process: process, isGPU: true, device: sink.Narrow(device), name: name})
 }
 
 // HasStream reports whether Stream has been asked for this one.
 func (l *lanes) HasStream(process *Process, device schemas.Null[int64], stream int64) bool {
-	_, ok := l.ids[laneKey{process: process, isGPU: true, device: Narrow(device), number: schemas.Some(stream)}]
+	_, ok := l.ids[laneKey{process: process, isGPU: true, device: sink.Narrow(device), number: schemas.Some(stream)}]
 	return ok
 }
 

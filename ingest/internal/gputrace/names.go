@@ -2,18 +2,16 @@ package gputrace
 
 import (
 	"bytes"
-	"regexp"
+	"cmp"
 	"strconv"
 	"strings"
 
 	"github.com/hpcq/hpcq/cct"
 	"github.com/hpcq/hpcq/ingest/internal/sink"
 	"github.com/hpcq/hpcq/ingest/internal/symbols"
+	"github.com/hpcq/hpcq/ingest/internal/tracing"
 	"github.com/hpcq/hpcq/schemas"
 )
-
-// cacheEntries bounds each cache, as names and shapes need not recur.
-const cacheEntries = 1 << 15
 
 // Name is what a call or an operation is called.
 type Name struct {
@@ -34,19 +32,9 @@ type names struct {
 
 func newNames() names { return names{map[string]rangeName{}, map[Details]Arguments{}} }
 
-func remember[K comparable, V any](cache map[K]V, key K, value V) V {
-	if len(cache) >= cacheEntries {
-		clear(cache)
-	}
-	cache[key] = value
-	return value
-}
-
-var launchCall = regexp.MustCompile(`Launch(Cooperative)?Kernel|GraphLaunch`)
-
 // API names a call of a GPU runtime or driver. Like Kernel and Placeholder, it is slow: keep the result.
 func (t *Trace) API(name string) Name {
-	return Name{t.intern(cct.Frame{Kind: cct.KindGPUAPI, Name: name, RawName: name}), launchCall.MatchString(name)}
+	return Name{t.intern(cct.Frame{Kind: cct.KindGPUAPI, Name: name, RawName: name}), tracing.IsLaunch(name)}
 }
 
 // Kernel names a kernel, given what the input calls it and the same without any decoration.
@@ -74,14 +62,14 @@ func (t *Trace) rangeName(text []byte) rangeName {
 	name := string(text)
 	frame := cct.Frame{Kind: cct.KindAnnotation, Name: name}
 	var result rangeName
-	if shown, number, ok := t.stepOf(name); ok {
+	if shown, number, ok := tracing.MatchStep(cmp.Or(t.options.StepPattern, tracing.ProfilerStep), name); ok {
 		frame.Name, result = shown, rangeName{isStep: true, number: number}
 	} else if strings.HasPrefix(name, "aten::") || strings.HasPrefix(name, "autograd::") {
 		frame.Kind = cct.KindOperator
 	}
 	frame.RawName = frame.Name
 	result.frame = t.intern(frame)
-	return remember(t.ranges, name, result)
+	return tracing.Remember(t.ranges, name, result)
 }
 
 // torchSuffix is what PyTorch's emit_nvtx appends to a name: ", seq = 4, op_id = 17, sizes = [[8], []]".

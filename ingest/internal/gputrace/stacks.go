@@ -3,6 +3,7 @@ package gputrace
 import (
 	"github.com/hpcq/hpcq/cct"
 	"github.com/hpcq/hpcq/ingest/internal/sink"
+	"github.com/hpcq/hpcq/ingest/internal/tracing"
 )
 
 // Stack is a native call stack. The zero value is empty.
@@ -61,5 +62,5 @@ func (t *Trace) contextOf(below cct.ID, stack Stack) cct.ID {
 	for i := len(t.path) - 1; i >= 0; i-- {
 		ctx = t.out.Child(ctx, t.path[i])
 	}
-	return remember(t.grafts, graft{below, stack}, ctx)
+	return tracing.Remember(t.grafts, graft{below, stack}, ctx)
 }

@@ -6,17 +6,15 @@ import (
 	"github.com/hpcq/hpcq/cct"
 	"github.com/hpcq/hpcq/ingest/internal/sink"
 	"github.com/hpcq/hpcq/ingest/internal/spool"
+	"github.com/hpcq/hpcq/ingest/internal/tracing"
 )
-
-// Operations of one stream overlap by some µs as a matter of course.
-const harmlessOverlap = 100_000
 
 // streams ties GPU operations to their launches.
 type streams struct {
 	*Trace
 	placed *spool.Sorter[placed]
 
-	unlinked, idle, shared, graphs int64
+	unlinked, graphs int64
 }
 
 // placed is an operation that has its context.
@@ -27,52 +25,19 @@ type placed struct {
 	launchPlace         int32 // negative if it has no launch
 }
 
-// link goes through operations and launches together, a correlation at a time.
+// link gives each operation its launch.
 func (t *Trace) link(launches *spool.Sorter[launch]) *streams {
 	s := &streams{Trace: t}
 	s.placed = spool.NewSorter(t.scratch, t.memory, func(p *placed) spool.Key { return spool.Key{Group: uint32(p.lane), Value: p.start} },
 		func(a, b *placed) int { return cmp.Compare(b.end, a.end) })
-	next := launches.Sorted()
-	ahead := next()
-	var passed launch // the last; its correlation is 0 until there is one
-	var isShared bool
-	pass := func() {
-		if passed.expectsWork {
-			s.idle++
-		}
-		isShared = s.compare(ahead, passed.lane, passed.correlation) == 0
-		passed = *ahead
-		ahead = next()
+	linker := tracing.NewLinker(launches, func(l *launch) tracing.Call {
+		return tracing.Call{Correlation: t.correlationKey(l.lane, l.correlation), Start: l.start, IsLaunch: l.expectsWork}
+	})
+	for o := range t.ops.All(t.ctx) {
+		s.place(o, linker.Find(t.correlationKey(o.lane, o.correlation), o.start)) // no launch has the correlation 0
 	}
-	for o := range inOrder(t.ctx, t.ops) {
-		for ahead != nil && s.compare(ahead, o.lane, o.correlation) < 0 {
-			pass()
-		}
-		// Of several calls with its correlation, an operation takes the last before it.
-		for ahead != nil && s.compare(ahead, o.lane, o.correlation) == 0 && (ahead.start <= o.start || s.compare(&passed, o.lane, o.correlation) != 0) {
-			pass()
-		}
-		if o.correlation == 0 || s.compare(&passed, o.lane, o.correlation) != 0 {
-			s.place(o, nil)
-			continue
-		}
-		if passed.expectsWork = false; isShared || ahead != nil && s.compare(ahead, o.lane, o.correlation) == 0 {
-			s.shared++
-		}
-		s.place(o, &passed)
-	}
-	for ahead != nil {
-		pass()
-	}
-	if passed.expectsWork {
-		s.idle++
-	}
+	linker.Finish(t.out, t.file)
 	return s
-}
-
-func (s *streams) compare(l *launch, lane Lane, correlation int64) int {
-	a, b := s.correlationKey(l.lane, l.correlation), s.correlationKey(lane, correlation)
-	return cmp.Or(cmp.Compare(a.Group, b.Group), cmp.Compare(a.Value, b.Value))
 }
 
 // place gives an operation its context, and charges the thread that launched it, or else its stream.
@@ -98,10 +63,11 @@ func (s *streams) place(o *operation, l *launch) {
 func (s *streams) write() {
 	var e sink.Event
 	var current *lane
-	var busyUntil, overlapping int64
-	for p := range inOrder(s.ctx, s.placed) {
+	var overlaps tracing.Overlaps
+	for p := range s.placed.All(s.ctx) {
 		if l := &s.all[p.lane]; l != current {
-			current, busyUntil = l, p.start
+			current = l
+			overlaps.NextStream()
 			l.open(s.out)
 		}
 		e.Reset(p.start, p.end, p.ctx, kinds[p.kind])
@@ -115,10 +81,7 @@ func (s *streams) write() {
 			s.joinStep(current.process, p, &e)
 		}
 		if s.out.Event(&e); p.kind != wait && current.number.Valid {
-			if busyUntil-p.start > harmlessOverlap {
-				overlapping++
-			}
-			busyUntil = max(busyUntil, p.end)
+			overlaps.Add(p.start, p.end)
 		}
 	}
 	if s.hasLaunches {
@@ -126,8 +89,6 @@ func (s *streams) write() {
 	} else {
 		s.Count(sink.NoLaunches, s.unlinked, "GPU operation", "and no API call")
 	}
-	s.Count(sink.SharedCorrelations, s.shared, "GPU operation", "with the correlation of several calls")
-	s.Count(sink.IdleLaunches, s.idle, "launch call", "without a GPU operation in the file")
-	s.Count(sink.OverlappingOperations, overlapping, "GPU operation", "starting long before an earlier one of the same stream ends")
+	overlaps.Report(s.out, s.file)
 	s.Count(sink.WholeGraphs, s.graphs, "graph replay", "recorded without kernels")
 }

@@ -46,7 +46,7 @@ func (t *Trace) nest() *threads {
 	}
 	var twin call // waits for the call's other record, which begins within it
 	hasTwin := false
-	for c := range inOrder(t.ctx, t.calls) {
+	for c := range t.calls.All(t.ctx) {
 		if hasTwin && (c.class != sample || c.lane != twin.lane || c.start >= twin.end) {
 			if hasTwin = false; c.class == apiCall && c.lane == twin.lane && c.correlation == twin.correlation {
 				c.stack = twin.stack

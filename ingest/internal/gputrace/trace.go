@@ -10,14 +10,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"iter"
 	"math"
 
 	"github.com/hpcq/hpcq/ingest/internal/sink"
 	"github.com/hpcq/hpcq/ingest/internal/spool"
 	"github.com/hpcq/hpcq/internal/limits"
-	"github.com/hpcq/hpcq/internal/text"
-	"github.com/hpcq/hpcq/schemas"
 )
 
 // sortBytes is the most that one sort holds in memory.
@@ -119,7 +116,7 @@ func (t *Trace) Finish(describe func(*sink.Input)) error {
 		streams := t.link(threads.launches)
 		streams.write()
 		t.writeCosts()
-		for mark := range inOrder(t.ctx, t.marks) {
+		for mark := range t.marks.All(t.ctx) {
 			t.out.Mark(*mark)
 		}
 		t.out.Fail(cmp.Or(t.calls.Err(), t.ops.Err(), t.marks.Err(), threads.launches.Err(), streams.placed.Err()))
@@ -132,27 +129,5 @@ func (t *Trace) Finish(describe func(*sink.Input)) error {
 
 // Count reports a problem that concerns n things, if there are any.
 func (t *Trace) Count(kind *sink.ProblemKind, n int64, noun, what string) {
-	if n > 0 {
-		t.out.Problem(kind, t.file, n, "%s %s", text.Count(n, noun), what)
-	}
-}
-
-// inOrder yields a sorter's items, but stops early if ctx ends.
-func inOrder[T any](ctx context.Context, sorter *spool.Sorter[T]) iter.Seq[*T] {
-	return func(yield func(*T) bool) {
-		next, seen := sorter.Sorted(), uint16(0)
-		for item := next(); item != nil && yield(item); item = next() {
-			if seen++; seen == 0 && ctx.Err() != nil {
-				return
-			}
-		}
-	}
-}
-
-// Narrow returns a number as 32 bits, or NULL if it needs more.
-func Narrow(n schemas.Null[int64]) schemas.Null[int32] {
-	if n.Valid && math.MinInt32 <= n.Value && n.Value <= math.MaxInt32 {
-		return schemas.Some(int32(n.Value))
-	}
-	return schemas.Null[int32]{}
+	t.out.Count(kind, t.file, n, noun, what)
 }

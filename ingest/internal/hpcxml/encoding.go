@@ -8,6 +8,8 @@ import (
 
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/hpcq/hpcq/ingest/internal/unpack"
 )
 
 // headBytes is how much of a file is looked at to recognise it.
@@ -18,14 +20,7 @@ var (
 	declaredEncoding = regexp.MustCompile(`^\s*<\?xml[^>]*\sencoding\s*=\s*["']([^"']+)`)
 )
 
-func isExperiment(head string) bool {
-	// Without its zero bytes and its mark, the start of a UTF-16 file is ASCII.
-	head = strings.ReplaceAll(head, "\x00", "")
-	for _, mark := range []string{"\xef\xbb\xbf", "\xff\xfe", "\xfe\xff"} {
-		head = strings.TrimPrefix(head, mark)
-	}
-	return opening.MatchString(head)
-}
+func isExperiment(head string) bool { return opening.Match(unpack.AsASCII([]byte(head))) }
 
 // asUTF8 converts a file, which begins with head, from an encoding that no
 // byte order mark announces.

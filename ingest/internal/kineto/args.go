@@ -92,13 +92,6 @@ func integer(text string) schemas.Null[int64] {
 	return schemas.Null[int64]{}
 }
 
-func narrow(n schemas.Null[int64]) schemas.Null[int32] {
-	if !n.Valid || n.Value != int64(int32(n.Value)) {
-		return schemas.Null[int32]{}
-	}
-	return schemas.Some(int32(n.Value))
-}
-
 // dimensions reads "[8,1,1]" and "8,1,1".
 func dimensions(text string) (xyz [3]schemas.Null[int64]) {
 	if text = strings.Trim(text, "[]() "); text != "" {
@@ -130,7 +123,7 @@ func details(members string) sink.Details {
 		Launch: sink.Launch{
 			Grid:         dimensions(cmp.Or(args.text("grid"), xla.text("grid"))),
 			Block:        dimensions(cmp.Or(args.text("block"), xla.text("block"))),
-			Registers:    narrow(cmp.Or(args.integer("registers per thread"), xla.integer("regs"))),
+			Registers:    sink.Narrow(cmp.Or(args.integer("registers per thread"), xla.integer("regs"))),
 			SharedMemory: cmp.Or(args.integer("shared memory"), sum(xla.integer("static_shared"), xla.integer("dynamic_shared"))),
 			Occupancy:    cmp.Or(args.float("est. achieved occupancy %"), xla.float("occ_pct")),
 		},
@@ -151,7 +144,7 @@ func collective(args arguments) schemas.CollectiveOp {
 	}
 	c := schemas.CollectiveOp{
 		Name: name, InElements: args.integer("In msg nelems"), OutElements: args.integer("Out msg nelems"), DType: args.text("dtype"),
-		GroupName: args.text("Process Group Name"), GroupSize: narrow(args.integer("Group size")), GroupRanks: args.text("Process Group Ranks"),
+		GroupName: args.text("Process Group Name"), GroupSize: sink.Narrow(args.integer("Group size")), GroupRanks: args.text("Process Group Ranks"),
 	}
 	size := elementBytes[c.DType]
 	if oneByteFloat.MatchString(c.DType) {

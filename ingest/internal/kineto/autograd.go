@@ -117,7 +117,7 @@ func (t *threads) findForwards() {
 		return
 	}
 	var forward tie
-	for next := range sorted(t.ctx, t.ties) {
+	for next := range t.ties.All(t.ctx) {
 		if next.node == 0 {
 			forward = *next
 		} else if forward.ctx != cct.Root && forward.kind == next.kind && forward.number == next.number {
@@ -137,7 +137,7 @@ func (t *threads) grafts() (grafts []sink.Graft) {
 	}
 	seen := map[sink.Graft]bool{}
 	var open []moment
-	for m := range sorted(t.ctx, t.moments) {
+	for m := range t.moments.All(t.ctx) {
 		open = slices.DeleteFunc(open, func(host moment) bool { return host.end <= m.start })
 		if !m.isTop {
 			if t.rows[m.lane].isDriver {

@@ -10,6 +10,7 @@ import (
 	"github.com/hpcq/hpcq/ingest/internal/chromejson"
 	"github.com/hpcq/hpcq/ingest/internal/sink"
 	"github.com/hpcq/hpcq/ingest/internal/spool"
+	"github.com/hpcq/hpcq/ingest/internal/tracing"
 	"github.com/hpcq/hpcq/schemas"
 )
 
@@ -152,9 +153,9 @@ func (d *decoder) decodeRange(out []decoded, e *chromejson.Event) []decoded {
 	if out = append(out, r); r.class.isFrame() && e.Phase != 'E' && (name.traits&isStep != 0 || args.step.Valid) {
 		s := name.step
 		if name.traits&isStep == 0 {
-			s = step{Step: schemas.Step{Name: string(e.Name), Step: unnumbered}, source: byProfiler}
+			s = step{Step: schemas.Step{Name: string(e.Name), Step: tracing.Unnumbered}, source: byProfiler}
 		}
-		if s.Step.Step == unnumbered && args.step.Valid {
+		if s.Step.Step == tracing.Unnumbered && args.step.Valid {
 			s.Step.Step = args.step.Value
 		}
 		out = append(out, decoded{event{class: stepRange}, &extra{step: s}})

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"iter"
 	"math"
 
 	"github.com/hpcq/hpcq/ingest/internal/sink"
@@ -230,18 +229,6 @@ func (f *file) chooseProcess() {
 		pid := integer(r.pid)
 		if r.events > 0 && !r.isDrawn && pid.Valid && (r.events > most || r.events == most && pid.Value < f.pid.Value) {
 			f.pid, most = pid, r.events
-		}
-	}
-}
-
-// sorted yields a sorter's items until they end or ctx does.
-func sorted[T any](ctx context.Context, sorter *spool.Sorter[T]) iter.Seq[*T] {
-	return func(yield func(*T) bool) {
-		next := sorter.Sorted()
-		for count := 0; count%(1<<14) != 0 || ctx.Err() == nil; count++ {
-			if item := next(); item == nil || !yield(item) {
-				return
-			}
 		}
 	}
 }

@@ -40,10 +40,10 @@ func (f *file) readHeader(values arguments) {
 	f.host = values.text("host_name")
 	var distributed arguments
 	_ = json.Unmarshal(values["distributedInfo"], &distributed) // absent without torch.distributed
-	if rank := narrow(distributed.integer("rank")); rank.Value >= 0 {
+	if rank := sink.Narrow(distributed.integer("rank")); rank.Value >= 0 {
 		f.rank = rank
 	}
-	in.WorldSize = narrow(distributed.integer("world_size"))
+	in.WorldSize = sink.Narrow(distributed.integer("world_size"))
 	in.Devices = devices(values)
 
 	maps.DeleteFunc(values, func(key string, _ json.RawMessage) bool { return !slices.Contains(metadataKeys, key) })
@@ -60,9 +60,9 @@ func devices(values arguments) (rows []schemas.Device) {
 		if json.Unmarshal(entry, &p) != nil || p == nil {
 			continue
 		}
-		either := func(key, old string) schemas.Null[int32] { return narrow(cmp.Or(p.integer(key), p.integer(old))) }
+		either := func(key, old string) schemas.Null[int32] { return sink.Narrow(cmp.Or(p.integer(key), p.integer(old))) }
 		rows = append(rows, schemas.Device{
-			Device: cmp.Or(narrow(p.integer("id")), schemas.Some(int32(place))).Value, Name: p.text("name"), MemoryBytes: p.integer("totalGlobalMem"),
+			Device: cmp.Or(sink.Narrow(p.integer("id")), schemas.Some(int32(place))).Value, Name: p.text("name"), MemoryBytes: p.integer("totalGlobalMem"),
 			ComputeMajor: either("computeMajor", "major"), ComputeMinor: either("computeMinor", "minor"),
 			Multiprocessors: either("numSms", "multiProcessorCount"), Properties: string(entry),
 		})

@@ -82,7 +82,7 @@ func (f *file) identity(lane uint32) sink.Identity {
 	key := f.rows[lane].laneKey
 	who := sink.Identity{GPU: key.isStream, Host: f.host, Rank: f.rank, PID: f.pid}
 	if key.isStream {
-		who.Device, who.Stream, who.Name = narrow(integer(key.device)), integer(key.stream), f.threadNames[laneKey{pid: key.device, tid: key.stream}]
+		who.Device, who.Stream, who.Name = sink.Narrow(integer(key.device)), integer(key.stream), f.threadNames[laneKey{pid: key.device, tid: key.stream}]
 		if !who.Device.Valid && key.device != "" {
 			who.Name = key.device + " " + key.stream
 			who.Stream = schemas.Null[int64]{}
@@ -90,7 +90,7 @@ func (f *file) identity(lane uint32) sink.Identity {
 			who.Name = key.stream
 		}
 		if gpu := numberAfter(xlaGPU, f.processNames[key.device]); gpu.Valid {
-			who.Device, who.Stream = narrow(gpu), cmp.Or(numberAfter(xlaStream, who.Name), who.Stream)
+			who.Device, who.Stream = sink.Narrow(gpu), cmp.Or(numberAfter(xlaStream, who.Name), who.Stream)
 		}
 		return who
 	}

@@ -89,13 +89,13 @@ func (f *file) markInstead(e *event) {
 }
 
 func (f *file) writeMarks() {
-	for m := range sorted(f.ctx, f.marks) {
+	for m := range f.marks.All(f.ctx) {
 		if m.StartNS += f.base; m.EndNS.Valid {
 			m.EndNS.Value += f.base
 		}
 		f.out.Mark(*m)
 	}
-	for c := range sorted(f.ctx, f.counters) {
+	for c := range f.counters.All(f.ctx) {
 		c.TimeNS += f.base
 		f.out.Counter(*c)
 	}

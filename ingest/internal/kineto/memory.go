@@ -6,6 +6,7 @@ import (
 
 	"github.com/hpcq/hpcq/ingest/internal/sink"
 	"github.com/hpcq/hpcq/ingest/internal/spool"
+	"github.com/hpcq/hpcq/ingest/internal/tracing"
 )
 
 // deviceTypes are PyTorch's.
@@ -34,9 +35,9 @@ func (t *threads) allocation(id spool.TextID) *sink.MemoryEvent {
 	if kind := args.integer("Device Type"); kind.Valid {
 		m.DeviceType = t.out.Texts().ID([]byte(cmp.Or(deviceTypes[kind.Value], strconv.FormatInt(kind.Value, 10))))
 	}
-	if device := narrow(args.integer("Device Id")); device.Value >= 0 {
+	if device := sink.Narrow(args.integer("Device Id")); device.Value >= 0 {
 		m.Device = device
 	}
-	remember(t.allocations, id, m)
+	tracing.Remember(t.allocations, id, m)
 	return m
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hpcq/hpcq/cct"
 	"github.com/hpcq/hpcq/ingest/internal/symbols"
+	"github.com/hpcq/hpcq/ingest/internal/tracing"
 )
 
 var (
@@ -15,7 +16,6 @@ var (
 	graphHash     = regexp.MustCompile(`(CompiledFxGraph) \w+`)
 	operatorID    = regexp.MustCompile(`, (seq|op_id) ?= ?-?\d+`)
 	pythonFrame   = regexp.MustCompile(`^(.+)\((\d{1,9})\): .+$|^\$(.+):(\d{1,9}) \S+$`)
-	launchCall    = regexp.MustCompile(`Launch(Kernel|CooperativeKernel)|GraphLaunch`)
 	// Old writers call everything an operator.
 	oldAnnotation = regexp.MustCompile(`#|^(nccl|gloo|mpi):[^:]`)
 )
@@ -34,7 +34,7 @@ func frameOf(c class, name string) (cct.Frame, traits) {
 		return cct.Placeholder(name), 0
 	case apiCall:
 		f.Kind = cct.KindGPUAPI
-		if launchCall.MatchString(name) {
+		if tracing.IsLaunch(name) {
 			if t = isLaunch; strings.Contains(name, "GraphLaunch") {
 				t |= replaysGraph
 			}

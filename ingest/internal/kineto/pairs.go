@@ -31,7 +31,7 @@ func (f *file) pairHalves() {
 			end(f.census.latest, nil)
 		}
 	}
-	for h := range sorted(f.ctx, f.halves) {
+	for h := range f.halves.All(f.ctx) {
 		if len(open) > 0 && open[0].thread != h.thread {
 			endAll()
 		}

@@ -18,6 +18,7 @@ import (
 
 	"github.com/hpcq/hpcq/ingest/internal/chromejson"
 	"github.com/hpcq/hpcq/ingest/internal/sink"
+	"github.com/hpcq/hpcq/ingest/internal/tracing"
 	"github.com/hpcq/hpcq/ingest/internal/unpack"
 	"github.com/hpcq/hpcq/internal/limits"
 )
@@ -34,20 +35,12 @@ var revival = sink.DeclareRevival("kineto", func(run *sink.Run) { run.Details = 
 
 // Claim takes each trace as a recording of its own.
 func (Reader) Claim(folder *sink.Folder) *sink.Run {
-	run := &sink.Run{Format: "chrome-trace", Folder: folder, Apart: true, Details: details, Revival: revival}
-	for _, name := range folder.Unclaimed() {
-		if name[0] != '.' && isTrace(folder, name) {
-			folder.Take(name)
-			run.Jobs = append(run.Jobs, sink.Job{
-				File: name, Bytes: func() int64 { return folder.Size(name) },
-				Read: func(ctx context.Context, out *sink.Sink) error { return read(ctx, folder, name, out) },
-			})
-		}
-	}
-	if len(run.Jobs) == 0 {
+	jobs := folder.JobsApart(func(name string) bool { return isTrace(folder, name) },
+		func(ctx context.Context, name string, out *sink.Sink) error { return read(ctx, folder, name, out) })
+	if len(jobs) == 0 {
 		return nil
 	}
-	return run
+	return &sink.Run{Format: "chrome-trace", Folder: folder, Jobs: jobs, Apart: true, Details: details, Revival: revival}
 }
 
 const (
@@ -72,7 +65,7 @@ func isTrace(folder *sink.Folder, name string) bool {
 		}
 		raw := unpack.Head(in, size)
 		_ = in.Close()
-		head := asASCII(raw)
+		head := unpack.AsASCII(raw)
 		switch {
 		case !startsJSON.Match(head):
 			return len(bytes.TrimSpace(head)) == 0 && namedTrace.MatchString(name)
@@ -83,14 +76,6 @@ func isTrace(folder *sink.Folder, name string) bool {
 		}
 	}
 	return false
-}
-
-// asASCII drops a byte order mark, and the zeros of UTF-16.
-func asASCII(head []byte) []byte {
-	for _, mark := range []string{"\xef\xbb\xbf", "\xff\xfe", "\xfe\xff"} {
-		head = bytes.TrimPrefix(head, []byte(mark))
-	}
-	return bytes.ReplaceAll(head, []byte{0}, nil)
 }
 
 func read(ctx context.Context, folder *sink.Folder, name string, out *sink.Sink) error {
@@ -123,7 +108,7 @@ func read(ctx context.Context, folder *sink.Folder, name string, out *sink.Sink)
 		out.Problem(sink.CutProfile, name, 1, "%v", err)
 		return nil
 	}
-	f.reportRepairs(result)
+	tracing.ReportRepairs(out, name, result, sink.CutFile)
 	return f.assemble(result.Header)
 }
 

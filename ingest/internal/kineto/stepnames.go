@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/hpcq/hpcq/ingest/internal/tracing"
 	"github.com/hpcq/hpcq/schemas"
 )
 
@@ -26,10 +27,7 @@ type step struct {
 	frame  string // its name, less its numbers
 }
 
-const unnumbered = -1
-
 var (
-	profilerStep = regexp.MustCompile(`^ProfilerStep#(\d{1,18})$`)
 	// execute_context_2(6144)_generation_3(3), and with more figures
 	// execute_8192_context_9(sq8155sk8430…)_generation_37(sq37sk34489…).
 	vllmStep = regexp.MustCompile(`^execute_(?:\d+_)?context_(\d+)(?:\((?:sq)?(\d+)[^)]*\))?_generation_(\d+)(?:\((?:sq)?(\d+)[^)]*\))?`)
@@ -40,9 +38,9 @@ var (
 )
 
 func parseStep(name string) (step, bool) {
-	s := step{Step: schemas.Step{Step: unnumbered, Name: name}}
-	if match := profilerStep.FindStringSubmatch(name); match != nil {
-		s.source, s.frame, s.Step.Step = byProfiler, "ProfilerStep", count(match[1]).Value
+	s := step{Step: schemas.Step{Step: tracing.Unnumbered, Name: name}}
+	if frame, number, ok := tracing.MatchStep(tracing.ProfilerStep, name); ok {
+		s.source, s.frame, s.Step.Step = byProfiler, frame, number
 	} else if match := vllmStep.FindStringSubmatch(name); match != nil {
 		s.readVLLM(match[1:])
 	} else if match := oldVLLMStep.FindStringSubmatch(name); match != nil {
@@ -90,28 +88,18 @@ func (s *step) readSGLang(mode, figures string) {
 	s.Tokens = cmp.Or(counts["toks"], sum(s.PrefillTokens, s.DecodeTokens))
 }
 
-// matchStep reads a name that the user's pattern may match. The pattern's first
-// group, if it is a number, numbers the step and is no part of its frame.
+// matchStep reads a name that the user's pattern may match. A known kind of step keeps its frame and its figures.
 func matchStep(pattern *regexp.Regexp, name string) (step, bool) {
-	match := pattern.FindStringSubmatchIndex(name)
-	if match == nil {
+	frame, number, ok := tracing.MatchStep(pattern, name)
+	if !ok {
 		return step{}, false
 	}
-	s, isKnown := parseStep(name)
-	if s.source = byPattern; len(match) > 2 && match[2] >= 0 {
-		if number := count(name[match[2]:match[3]]); number.Valid {
-			if s.Step.Step = number.Value; !isKnown {
-				s.frame = cmp.Or(strings.TrimRight(name[:match[2]], " #_-=:")+name[match[3]:], "step")
-			}
-		}
-	}
-	if s.frame == "" {
-		s.frame = cmp.Or(trailingNumber.ReplaceAllString(name, ""), "step")
+	s, _ := parseStep(name)
+	if s.source, s.frame = byPattern, cmp.Or(s.frame, frame); number != tracing.Unnumbered {
+		s.Step.Step = number
 	}
 	return s, true
 }
-
-var trailingNumber = regexp.MustCompile(`[ #_=:-]*\d+$`)
 
 func count(digits string) schemas.Null[int64] {
 	n, err := strconv.ParseUint(digits, 10, 60)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/hpcq/hpcq/ingest/internal/sink"
+	"github.com/hpcq/hpcq/ingest/internal/tracing"
 	"github.com/hpcq/hpcq/schemas"
 )
 
@@ -34,22 +35,11 @@ func (f *file) chooseSteps() []schemas.Step {
 		return served
 	}
 	for _, batch := range served {
-		if i, ok := stepAt(profiled, batch.StartNS); ok {
+		if i, ok := tracing.StepAt(profiled, batch.StartNS); ok {
 			whole := profiled[i]
 			batch.Step, batch.Name, batch.StartNS, batch.EndNS = whole.Step, whole.Name, whole.StartNS, whole.EndNS
 			profiled[i] = batch
 		}
 	}
 	return profiled
-}
-
-// stepAt returns the place of the last step that has begun, and not ended, at a time.
-func stepAt(steps []schemas.Step, time int64) (int, bool) {
-	after, _ := slices.BinarySearchFunc(steps, time, func(s schemas.Step, time int64) int {
-		if s.StartNS <= time {
-			return -1
-		}
-		return 1
-	})
-	return after - 1, after > 0 && time < steps[after-1].EndNS
 }

@@ -2,11 +2,14 @@ package kineto
 
 import (
 	"cmp"
+	"maps"
+	"slices"
 
 	"github.com/hpcq/hpcq/cct"
 	"github.com/hpcq/hpcq/ingest/internal/eventcost"
 	"github.com/hpcq/hpcq/ingest/internal/sink"
 	"github.com/hpcq/hpcq/ingest/internal/spool"
+	"github.com/hpcq/hpcq/ingest/internal/tracing"
 	"github.com/hpcq/hpcq/schemas"
 )
 
@@ -19,7 +22,7 @@ type streams struct {
 	// unlinkedCosts holds, by lane, the costs that no thread can be charged with.
 	unlinkedCosts map[uint32]eventcost.Profile
 
-	unlinked, idleLaunches, overlapping, ambiguous int64
+	unlinked int64
 }
 
 // operation is a GPU operation that has its context.
@@ -30,9 +33,6 @@ type operation struct {
 	ctx      cct.ID
 }
 
-// Operations of one stream overlap by a few µs as a matter of course.
-const notableOverlap = 100_000
-
 func newStreams(f *file, t *threads, steps []schemas.Step) *streams {
 	s := &streams{file: f, threads: t, steps: steps, unlinkedCosts: map[uint32]eventcost.Profile{}}
 	s.linked = spool.NewSorter(f.scratch, f.memory/2, func(o *operation) spool.Key { return byLaneAndTime(&o.event) },
@@ -40,41 +40,21 @@ func newStreams(f *file, t *threads, steps []schemas.Step) *streams {
 	return s
 }
 
-// link goes through operations and launches together, both by correlation and
-// then time. A graph launch thus gets all its operations. Where files have been
-// merged, calls share a correlation: an operation takes the last before it.
+// link gives each operation its launch.
 func (s *streams) link() {
-	nextLaunch := s.threads.launches.Sorted()
-	ahead := nextLaunch()
-	var current launch // the last that was passed
-	var hasCurrent, isUsed, isShared bool
-	advance := func() {
-		if current.issuesWork && !isUsed {
-			s.idleLaunches++
-		}
-		if current, hasCurrent, isUsed = (launch{}), false, false; ahead != nil {
-			current, hasCurrent = *ahead, true
-			ahead = nextLaunch()
-		}
-	}
-	for e := range sorted(s.ctx, s.ops) {
+	linker := tracing.NewLinker(s.threads.launches, func(l *launch) tracing.Call {
+		return tracing.Call{Correlation: spool.Key{Value: l.link}, Start: l.start - s.base, IsLaunch: l.issuesWork}
+	})
+	for e := range s.ops.All(s.ctx) {
 		op := operation{event: *e}
-		for e.traits&hasCorrelation != 0 && ahead != nil && ahead.link <= e.link {
-			if isShared = hasCurrent && current.link == ahead.link; isShared && ahead.link == e.link && ahead.start-s.base > e.start {
-				break
-			}
-			advance()
-		}
-		if e.traits&hasCorrelation != 0 && hasCurrent && current.link == e.link {
-			if op.launch, op.isLinked, isUsed = current, true, true; isShared {
-				s.ambiguous++
+		if e.traits&hasCorrelation != 0 {
+			if l := linker.Find(spool.Key{Value: e.link}, e.start); l != nil {
+				op.launch, op.isLinked = *l, true
 			}
 		}
 		s.place(&op)
 	}
-	for hasCurrent || ahead != nil {
-		advance()
-	}
+	linker.Finish(s.out, s.name)
 }
 
 // place gives an operation its context and charges its cost.
@@ -107,11 +87,12 @@ func (s *streams) place(op *operation) {
 func (s *streams) write() {
 	var out sink.Event
 	var lane uint32
-	var busyUntil int64
+	var overlaps tracing.Overlaps
 	begun := false
-	for op := range sorted(s.ctx, s.linked) {
+	for op := range s.linked.All(s.ctx) {
 		if !begun || op.lane != lane {
-			lane, busyUntil, begun = op.lane, op.start, true
+			lane, begun = op.lane, true
+			overlaps.NextStream()
 			s.begin(lane)
 		}
 		out.Reset(op.start, op.end, op.ctx, opKinds[op.class])
@@ -119,19 +100,14 @@ func (s *streams) write() {
 			s.describeLaunch(op, &out)
 		}
 		if s.out.Event(&out); op.class != syncRecord {
-			if min(busyUntil, op.end)-op.start > notableOverlap || busyUntil-op.end > notableOverlap {
-				s.overlapping++
-			}
-			busyUntil = max(busyUntil, op.end)
+			overlaps.Add(op.start, op.end)
 		}
 	}
-	for lane := range s.unlinkedCosts { // those whose operations all lack a time
+	for _, lane := range slices.Sorted(maps.Keys(s.unlinkedCosts)) { // those whose operations all lack a time
 		s.begin(lane)
 	}
 	s.count(sink.UnlinkedOperations, s.unlinked, "GPU operation", "without a launch in the file")
-	s.count(sink.SharedCorrelations, s.ambiguous, "GPU operation", "with the correlation of several calls")
-	s.count(sink.IdleLaunches, s.idleLaunches, "launch call", "without a GPU operation in the file")
-	s.count(sink.OverlappingOperations, s.overlapping, "GPU operation", "starting long before an earlier one of the same stream ends")
+	overlaps.Report(s.out, s.name)
 }
 
 func (s *streams) begin(lane uint32) {
@@ -151,15 +127,9 @@ func (s *streams) describeLaunch(op *operation, out *sink.Event) {
 	if forward := s.threads.forwards[l.backward]; forward != cct.Root {
 		out.Set(sink.ForwardCtx, int64(forward))
 	}
-	i, inStep := stepAt(s.steps, l.start)
-	if !inStep {
-		return
-	}
-	out.Set(sink.StepIndex, int64(i))
-	if step := &s.steps[i]; op.class != syncRecord {
-		if !step.GPUStartNS.Valid {
-			step.GPUStartNS, step.GPUEndNS = schemas.Some(op.start), schemas.Some(op.end)
+	if i, ok := tracing.StepAt(s.steps, l.start); ok {
+		if out.Set(sink.StepIndex, int64(i)); op.class != syncRecord {
+			tracing.AddWork(&s.steps[i], op.start, op.end)
 		}
-		step.GPUStartNS.Value, step.GPUEndNS.Value = min(step.GPUStartNS.Value, op.start), max(step.GPUEndNS.Value, op.end)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/hpcq/hpcq/ingest/internal/eventcost"
 	"github.com/hpcq/hpcq/ingest/internal/sink"
 	"github.com/hpcq/hpcq/ingest/internal/spool"
+	"github.com/hpcq/hpcq/ingest/internal/tracing"
 	"github.com/hpcq/hpcq/schemas"
 	"github.com/hpcq/hpcq/trace"
 )
@@ -64,7 +65,7 @@ func newThreads(f *file) *threads {
 func earlierLaunch(a, b *launch) int { return cmp.Compare(a.start, b.start) }
 
 func (t *threads) nest() {
-	for e := range sorted(t.ctx, t.calls) {
+	for e := range t.calls.All(t.ctx) {
 		if t.hasNoTime(e) {
 			t.census.timeless++
 			continue
@@ -157,7 +158,7 @@ func (t *threads) callStack(args spool.TextID) []sink.FrameRef {
 		for _, frame := range stackFrames(t.argumentsOf(args).text("Call stack")) {
 			frames = append(frames, t.out.Intern(frame))
 		}
-		remember(t.stacks, args, frames)
+		tracing.Remember(t.stacks, args, frames)
 	}
 	return frames
 }
@@ -165,13 +166,6 @@ func (t *threads) callStack(args spool.TextID) []sink.FrameRef {
 func (f *file) argumentsOf(id spool.TextID) arguments {
 	args, _ := parseArguments([]byte(f.out.Texts().Text(id)))
 	return args
-}
-
-func remember[V any](cache map[spool.TextID]V, id spool.TextID, value V) {
-	if len(cache) >= 1<<14 {
-		clear(cache)
-	}
-	cache[id] = value
 }
 
 // writeCosts reports the threads' costs, once their GPU work is known.

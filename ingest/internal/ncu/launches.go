@@ -12,7 +12,6 @@ import (
 
 	"github.com/hpcq/hpcq/cct"
 	"github.com/hpcq/hpcq/ingest/internal/csvinput"
-	"github.com/hpcq/hpcq/ingest/internal/gputrace"
 	"github.com/hpcq/hpcq/ingest/internal/sink"
 	"github.com/hpcq/hpcq/internal/sheet"
 	"github.com/hpcq/hpcq/schemas"
@@ -103,7 +102,7 @@ func (l *launches) launch() int {
 	k.Grid, k.Blocks = dimensions(cell("Grid Size"))
 	k.Block, k.BlockThreads = dimensions(cell("Block Size"))
 	if device := cell("Device"); startsWithDigit(device) {
-		k.Device = gputrace.Narrow(l.Integer(l.header.Column("Device")))
+		k.Device = sink.Narrow(l.Integer(l.header.Column("Device")))
 	} else {
 		k.DeviceName = strings.Clone(device)
 	}

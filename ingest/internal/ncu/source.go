@@ -10,7 +10,6 @@ import (
 
 	"github.com/hpcq/hpcq/cct"
 	"github.com/hpcq/hpcq/ingest/internal/csvinput"
-	"github.com/hpcq/hpcq/ingest/internal/gputrace"
 	"github.com/hpcq/hpcq/ingest/internal/sink"
 	"github.com/hpcq/hpcq/ingest/internal/spool"
 	"github.com/hpcq/hpcq/internal/limits"
@@ -125,7 +124,7 @@ func (p *source) readRow(s *sheet.Sheet) {
 	case key != "":
 		p.file = value
 	case p.columns != nil && startsWithDigit(s.Cell(p.columns.line)) && len(s.Row) > p.columns.address: // it sums the instructions below it
-		p.line = gputrace.Narrow(s.Integer(p.columns.line))
+		p.line = sink.Narrow(s.Integer(p.columns.line))
 	case listsCode(sheet.NewHeader(s.Row)):
 		p.readHeader()
 	case p.columns != nil && len(s.Row) >= p.columns.width && strings.Trim(s.Cell(p.columns.address), ".-") != "":

@@ -66,7 +66,7 @@ func (x *export) describeProcesses() error {
 		}),
 		ofProcess("MPI_RANKS", "globalTid", "rank", func(p *gputrace.Process, r *sqlite.Rows) {
 			if r.Int(1) >= 0 {
-				p.Rank = gputrace.Narrow(r.Known(1))
+				p.Rank = sink.Narrow(r.Known(1))
 			}
 		}))
 	for _, p := range x.processes {
@@ -125,8 +125,8 @@ func (x *export) devices() (devices []schemas.Device, _ error) {
 		object, err := json.Marshal(properties)
 		r.Fail(err)
 		devices = append(devices, schemas.Device{
-			Device: int32(r.Int(0)), Name: r.String(1), MemoryBytes: r.Known(2), ComputeMajor: gputrace.Narrow(r.Known(3)),
-			ComputeMinor: gputrace.Narrow(r.Known(4)), Multiprocessors: gputrace.Narrow(r.Known(5)), Properties: string(object),
+			Device: int32(r.Int(0)), Name: r.String(1), MemoryBytes: r.Known(2), ComputeMajor: sink.Narrow(r.Known(3)),
+			ComputeMinor: sink.Narrow(r.Known(4)), Multiprocessors: sink.Narrow(r.Known(5)), Properties: string(object),
 		})
 	})
 	slices.SortStableFunc(devices, func(a, b schemas.Device) int { return cmp.Compare(a.Device, b.Device) })

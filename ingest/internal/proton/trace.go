@@ -18,8 +18,8 @@ import (
 	"github.com/hpcq/hpcq/ingest/internal/single"
 	"github.com/hpcq/hpcq/ingest/internal/sink"
 	"github.com/hpcq/hpcq/ingest/internal/spool"
+	"github.com/hpcq/hpcq/ingest/internal/tracing"
 	"github.com/hpcq/hpcq/internal/limits"
-	"github.com/hpcq/hpcq/internal/text"
 	"github.com/hpcq/hpcq/schemas"
 )
 
@@ -139,27 +139,14 @@ func readTrace(ctx context.Context, file *single.File) error {
 		} else if err != nil {
 			file.Problem(sink.CutText, 1, "%v", err)
 		}
-		t.reportRepairs(result.Repairs)
+		tracing.ReportRepairs(file.Out, file.Name, result, sink.CutText)
 	}
-	file.Problem(sink.SkippedEvents, t.skipped, "%s without a usable time", text.Count(t.skipped, "event"))
-	file.Problem(sink.NegativeDurations, t.negative, "%s with a negative duration", text.Count(t.negative, "event"))
+	file.Out.Count(sink.SkippedEvents, file.Name, t.skipped, "event", "without a usable time")
+	file.Out.Count(sink.NegativeDurations, file.Name, t.negative, "event", "with a negative duration")
 	t.write(ctx)
 	t.metrics.declareRates()
 	file.Out.Fail(cmp.Or(t.scopes.Err(), t.kernels.Err()))
 	return ctx.Err()
-}
-
-func (t *traceFile) reportRepairs(repairs []chromejson.Repair) {
-	for _, r := range repairs {
-		switch r.Kind {
-		case chromejson.Cut:
-			t.file.Problem(sink.CutText, 1, "the text ends early, at byte %d", r.Offset)
-		case chromejson.Garbage:
-			t.file.Problem(sink.SkippedEvents, r.Count, "text that is no event, first at byte %d", r.Offset)
-		default:
-			t.file.Problem(sink.RepairedText, r.Count, "text that is not valid JSON, first at byte %d", r.Offset)
-		}
-	}
 }
 
 func newDecoder() func([]recorded, *chromejson.Event) []recorded {

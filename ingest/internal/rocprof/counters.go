@@ -31,7 +31,7 @@ func (t *tables) measured(id schemas.Null[int64], d *dispatch) int {
 		return place
 	}
 	k := &sink.MeasuredKernel{KernelReplay: schemas.KernelReplay{
-		Launch: id, PID: d.process.PID, RecordedName: strings.Clone(plainName(d.name)), Device: gputrace.Narrow(d.agent), Stream: d.queue,
+		Launch: id, PID: d.process.PID, RecordedName: strings.Clone(plainName(d.name)), Device: sink.Narrow(d.agent), Stream: d.queue,
 		Registers: d.registers, SharedMemory: d.lds, DurationNS: schemas.Null[int64]{Value: d.end - d.start, Valid: d.start > 0 && d.end >= d.start},
 	}}
 	if blocks := d.blocks()[0]; blocks > 0 {

@@ -157,7 +157,7 @@ func (r *recording) addGPU(agent int64, g gpu) {
 	properties, _ := json.Marshal(g) // numbers and strings always can be
 	r.devices = append(r.devices, schemas.Device{
 		Device: int32(agent), Name: cmp.Or(g.Product, g.Target), Properties: string(properties),
-		Multiprocessors: gputrace.Narrow(schemas.Null[int64]{Value: g.Units, Valid: g.Units > 0}),
+		Multiprocessors: sink.Narrow(schemas.Null[int64]{Value: g.Units, Valid: g.Units > 0}),
 	})
 }
 

@@ -4,8 +4,6 @@
 package single
 
 import (
-	"bufio"
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -15,8 +13,6 @@ import (
 	"strconv"
 
 	"github.com/cespare/xxhash/v2"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/hpcq/hpcq/ingest/internal/sink"
 	"github.com/hpcq/hpcq/ingest/internal/unpack"
@@ -36,19 +32,12 @@ type Format struct {
 
 // Claim takes each file of the format as a run of its own.
 func (f Format) Claim(folder *sink.Folder) *sink.Run {
-	run := &sink.Run{Format: f.Name, Folder: folder, Apart: true}
-	for _, name := range folder.Unclaimed() {
-		if name[0] != '.' && f.Recognise(name, head(folder.Join(name))) && folder.Take(name) {
-			run.Jobs = append(run.Jobs, sink.Job{
-				File: name, Bytes: func() int64 { return folder.Size(name) },
-				Read: func(ctx context.Context, out *sink.Sink) error { return f.read(ctx, folder, name, out) },
-			})
-		}
-	}
-	if len(run.Jobs) == 0 {
+	jobs := folder.JobsApart(func(name string) bool { return f.Recognise(name, head(folder.Join(name))) },
+		func(ctx context.Context, name string, out *sink.Sink) error { return f.read(ctx, folder, name, out) })
+	if len(jobs) == 0 {
 		return nil
 	}
-	return run
+	return &sink.Run{Format: f.Name, Folder: folder, Jobs: jobs, Apart: true}
 }
 
 func head(path string) []byte {
@@ -62,20 +51,8 @@ func head(path string) []byte {
 		return nil
 	}
 	defer content.Close()
-	head, _ := io.ReadAll(io.LimitReader(decoded(content), HeadBytes)) // a fault further on is for Read to report
+	head, _ := io.ReadAll(io.LimitReader(unpack.Text(content), HeadBytes)) // a fault further on is for Read to report
 	return head
-}
-
-// decoded drops a byte order mark, and turns the UTF-16 that one announces into UTF-8.
-func decoded(in io.Reader) io.Reader {
-	buffered := bufio.NewReader(in)
-	switch mark, _ := buffered.Peek(3); {
-	case bytes.HasPrefix(mark, []byte("\xef\xbb\xbf")):
-		_, _ = buffered.Discard(3) // they have been peeked at
-	case bytes.HasPrefix(mark, []byte("\xff\xfe")), bytes.HasPrefix(mark, []byte("\xfe\xff")):
-		return transform.NewReader(buffered, unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM).NewDecoder())
-	}
-	return buffered
 }
 
 // File is a recording that is being read.
@@ -107,7 +84,7 @@ func (f Format) read(ctx context.Context, folder *sink.Folder, name string, out 
 	defer content.Close()
 	out.Written(info.ModTime())
 	digest := xxhash.New()
-	file := &File{Content: io.TeeReader(decoded(content), digest), Out: out, Folder: folder, Name: name}
+	file := &File{Content: io.TeeReader(unpack.Text(content), digest), Out: out, Folder: folder, Name: name}
 	if rank := file.Rank(); rank.Valid { // two ranks may write the very same
 		fmt.Fprint(digest, rank.Value)
 	}

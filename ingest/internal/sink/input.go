@@ -123,3 +123,11 @@ func (s *Sink) Share() Share { return s.store.Share }
 
 // Fail reports that the machine failed the job, not its input: the ingest cannot go on.
 func (s *Sink) Fail(err error) { s.err = cmp.Or(s.err, err) }
+
+// Narrow returns a number as 32 bits, or NULL if it needs more.
+func Narrow(n schemas.Null[int64]) schemas.Null[int32] {
+	if !n.Valid || n.Value != int64(int32(n.Value)) {
+		return schemas.Null[int32]{}
+	}
+	return schemas.Some(int32(n.Value))
+}

@@ -200,3 +200,16 @@ type FileError struct {
 
 func (e *FileError) Error() string { return fmt.Sprintf("%s: %v", e.File, e.Err) }
 func (e *FileError) Unwrap() error { return e.Err }
+
+// JobsApart takes the files that are of a format in which each is a recording of its own, and returns a job for each.
+func (f *Folder) JobsApart(isOfFormat func(name string) bool, read func(ctx context.Context, name string, out *Sink) error) (jobs []Job) {
+	for _, name := range f.Unclaimed() {
+		if name[0] != '.' && isOfFormat(name) && f.Take(name) {
+			jobs = append(jobs, Job{
+				File: name, Bytes: func() int64 { return f.Size(name) },
+				Read: func(ctx context.Context, out *Sink) error { return read(ctx, name, out) },
+			})
+		}
+	}
+	return jobs
+}

@@ -10,6 +10,7 @@ import (
 	"github.com/hpcq/hpcq/cct"
 	"github.com/hpcq/hpcq/ingest/internal/spool"
 	"github.com/hpcq/hpcq/internal/limits"
+	"github.com/hpcq/hpcq/internal/text"
 	"github.com/hpcq/hpcq/schemas"
 )
 
@@ -138,6 +139,13 @@ func (s *Sink) endProfile() {
 // Problem records that file, a name in the run's folder, falls short in count places.
 func (s *Sink) Problem(kind *ProblemKind, file string, count int64, format string, args ...any) {
 	s.problems = append(s.problems, kind.Row(path.Join(s.run.Folder.Relative, file), count, fmt.Sprintf(format, args...)))
+}
+
+// Count records a problem that concerns n things, such as "3 events" "without a time", if there are any.
+func (s *Sink) Count(kind *ProblemKind, file string, n int64, noun, what string) {
+	if n > 0 {
+		s.Problem(kind, file, n, "%s %s", text.Count(n, noun), what)
+	}
 }
 
 // Advance reports that so many more of the job's bytes have been read.

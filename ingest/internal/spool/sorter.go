@@ -3,6 +3,8 @@ package spool
 import (
 	"cmp"
 	"container/heap"
+	"context"
+	"iter"
 	"slices"
 )
 
@@ -11,6 +13,11 @@ type Key struct {
 	Value int64
 	Group uint32
 	place uint32 // in the order of arrival
+}
+
+// Before reports whether an item with this key comes before one with another.
+func (k Key) Before(other Key) bool {
+	return k.Group < other.Group || k.Group == other.Group && k.Value < other.Value
 }
 
 const chunkItems = 1 << 11
@@ -72,6 +79,18 @@ func (s *Sorter[T]) spill() {
 		run.Append(*s.at(key.place))
 	}
 	s.runs, s.keys, s.err = append(s.runs, run), s.keys[:0], cmp.Or(s.err, run.Seal())
+}
+
+// All is Sorted as a sequence, which stops early if ctx ends.
+func (s *Sorter[T]) All(ctx context.Context) iter.Seq[*T] {
+	return func(yield func(*T) bool) {
+		next, seen := s.Sorted(), uint16(0)
+		for item := next(); item != nil && yield(item); item = next() {
+			if seen++; seen == 0 && ctx.Err() != nil {
+				return
+			}
+		}
+	}
 }
 
 // Sorted ends the input, and returns a function that gives the items in order
