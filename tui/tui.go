@@ -102,7 +102,7 @@ func New(ctx context.Context, db *query.DB, options Options) *Model {
 		theme: palette.New(options.Theme != Light, options.NoColor),
 		tabs: []tab{
 			{"Top-down", "Top", profile}, {"Bottom-up", "Up", profile}, {"Flat", "Flat", profile},
-			{"Flame", "Flame", profile}, {"Timeline", "Time", lanes}, {"SQL", "SQL", sql}, {"Findings", "Find", advice},
+			{"Flame", "Flame", profile}, {"Timeline", "Time", lanes}, {"SQL", "SQL", sql}, {"Findings", "Fix", advice},
 			{"Kernels", "Kern", kernels},
 		},
 	}

@@ -197,7 +197,7 @@ func TestNoSizeKeyOrNameDoesHarm(t *testing.T) {
 
 func TestWithoutColours(t *testing.T) {
 	t.Parallel()
-	m := New(t.Context(), uitest.Open(t, twoLayers), Options{NoColor: true})
+	m := New(t.Context(), (*query.DB)(uitest.Open(t, twoLayers)), Options{NoColor: true})
 	defer m.Close()
 	u := user{m, t}.send(tea.WindowSizeMsg{Width: 80, Height: 24}, tea.BatchMsg{m.Init()})
 	for _, view := range []string{"1 p", "2", "3 c", "4", "5", "8"} {

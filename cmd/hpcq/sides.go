@@ -73,7 +73,7 @@ func (a *app) openSides(ctx context.Context, flags *comparisonFlags, args []stri
 		} else if i < len(before) {
 			s.before = append(s.before, diff.Input{Name: path, DB: db})
 		} else {
-			s.after = append(s.after, diff.Input{Name: path, DB: (*query.DB)(db)})
+			s.after = append(s.after, diff.Input{Name: path, DB: db})
 		}
 	}
 	return s, err

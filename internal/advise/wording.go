@@ -75,9 +75,6 @@ func Place(f *schemas.Finding, lead string) string {
 	return lead + strings.Join(steps[max(len(steps)-2, 0):], cct.PathSeparator)
 }
 
-// Percent spells a share.
-func Percent(share float64) string { return text.Percent(share) }
-
 // Unchecked returns a sentence for each reason for which rules were not checked.
 func Unchecked(rules []schemas.UncheckedRule) (sentences []string) {
 	for _, sentence := range kernel.ByReason(rules) {

@@ -76,12 +76,8 @@ func narrowing(s *report.Summary, profile *rundb.Profile) (sentences []string) {
 			sentences = append(sentences, fmt.Sprintf(format, args...))
 		}
 	}
-	ranks := make([]string, len(selection.Ranks))
-	for i, span := range selection.Ranks {
-		ranks[i] = span.String()
-	}
 	since := func(time int64) string { return text.Duration(float64(time - profile.Run.StartNS.Value)) }
-	add(len(ranks) > 0, "Only rank %s.", strings.Join(ranks, ","))
+	add(len(selection.Ranks) > 0, "Only rank %s.", rundb.JoinRanges(selection.Ranks))
 	add(s.OnlySteps != "", "Only step %s.", s.OnlySteps)
 	add(selection.HasWindow(), "Only the time from %s to %s.", since(selection.From), since(selection.To))
 	add(selection.Filter != "", "Costs are only those of call paths through “%s”.", selection.Filter)

@@ -137,7 +137,7 @@ func (a *Advice) headline() string {
 			line += " a process"
 		}
 		if share > 0 {
-			line += ", " + advise.Percent(share) + " of the time"
+			line += ", " + text.Percent(share) + " of the time"
 		}
 		line += "."
 	}
@@ -168,10 +168,10 @@ func (a *Advice) writeWindows(p page) {
 	for _, w := range a.Windows {
 		unlike, why := "", cmp.Or(w.Losses, w.Unusual)
 		if w.Unlikeness.Valid {
-			unlike, why = advise.Percent(w.Unlikeness.Value), cmp.Or(why, "nothing takes much longer than usual")
+			unlike, why = text.Percent(w.Unlikeness.Value), cmp.Or(why, "nothing takes much longer than usual")
 		}
 		length := float64(w.EndNS - w.StartNS)
-		rows = append(rows, []string{a.windowName(w), text.Duration(length), advise.Percent(float64(w.LostNS) / length), unlike, text.Safe(why)})
+		rows = append(rows, []string{a.windowName(w), text.Duration(length), text.Percent(float64(w.LostNS) / length), unlike, text.Safe(why)})
 	}
 	p.proseGrid("  ", rows, 1, 2, 3)
 }

@@ -30,9 +30,9 @@ func (a *Advice) WriteBrief(out io.Writer) error {
 	var windows, findings []string
 	for _, w := range a.Windows {
 		length := float64(w.EndNS - w.StartNS)
-		entry := fmt.Sprintf("- %s: %s (median %s), %s lost", a.windowName(w), text.Duration(length), text.Duration(float64(w.TypicalNS)), advise.Percent(float64(w.LostNS)/length))
+		entry := fmt.Sprintf("- %s: %s (median %s), %s lost", a.windowName(w), text.Duration(length), text.Duration(float64(w.TypicalNS)), text.Percent(float64(w.LostNS)/length))
 		if w.Unlikeness.Valid {
-			entry += ", " + advise.Percent(w.Unlikeness.Value) + " unlike the median window"
+			entry += ", " + text.Percent(w.Unlikeness.Value) + " unlike the median window"
 		}
 		windows = append(windows, entry+"\n"+field("Lost to", w.Losses)+field("Longer than usual", w.Unusual)+
 			field("See", a.runnable(advise.TimelineCommand(a.run, w.Rank, w.StartNS, w.EndNS))))

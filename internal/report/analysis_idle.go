@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/hpcq/hpcq/cct"
-	"github.com/hpcq/hpcq/internal/advise"
 	"github.com/hpcq/hpcq/internal/rundb"
+	"github.com/hpcq/hpcq/internal/text"
 	"github.com/hpcq/hpcq/schemas"
 )
 
@@ -93,7 +93,7 @@ func NewIdleness(ctx context.Context, db *rundb.DB, o AnalysisOptions) (result I
 func (r Idleness) WriteText(out io.Writer, screen Screen) error {
 	return write(out, screen, r.idle == nil, noOperations, func(p page) {
 		ofSpan := func(ns int64) string {
-			return duration(ns) + ", " + advise.Percent(float64(ns)/float64(max(r.spanNS, 1)))
+			return duration(ns) + ", " + text.Percent(float64(ns)/float64(max(r.spanNS, 1)))
 		}
 		p.prose(bold, "", "GPUs idled for "+ofSpan(r.GPUIdleNS)+" of the time from their first operation to their last.")
 		if r.exposedNS > r.GPUIdleNS {

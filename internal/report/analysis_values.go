@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/hpcq/hpcq/cct"
-	"github.com/hpcq/hpcq/internal/advise"
 	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/internal/text"
 	"github.com/hpcq/hpcq/schemas"
@@ -148,7 +147,7 @@ func percentOrBlank(share schemas.Null[float64]) string {
 	if !share.Valid {
 		return ""
 	}
-	return advise.Percent(share.Value)
+	return text.Percent(share.Value)
 }
 
 func (v *Values) flow() [][]string {

@@ -124,7 +124,7 @@ func (d *Diff) efficiency(e *diff.Efficiency) string {
 	sentence := fmt.Sprintf("From %g to %s, %s scaling has an efficiency of %.0f%%.",
 		min(e.Size.Before, e.Size.After), text.Count(int(max(e.Size.Before, e.Size.After)), e.Peer), e.Kind, 100*e.Efficiency.Value)
 	if e.Loss.Value > 0 {
-		sentence += fmt.Sprintf(" The loss is %s of the larger run's %s.", advise.Percent(e.Loss.Value), d.Metric.Name)
+		sentence += fmt.Sprintf(" The loss is %s of the larger run's %s.", text.Percent(e.Loss.Value), d.Metric.Name)
 	}
 	return sentence
 }

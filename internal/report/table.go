@@ -88,11 +88,7 @@ func (r *Report) scope() string {
 // narrowing says which part of the run the figures are of, if not the whole.
 func narrowing(selection rundb.Selection) (sentences []string) {
 	if len(selection.Ranks) > 0 {
-		ranks := make([]string, len(selection.Ranks))
-		for i, span := range selection.Ranks {
-			ranks[i] = span.String()
-		}
-		sentences = append(sentences, "Only rank "+strings.Join(ranks, ",")+".")
+		sentences = append(sentences, "Only rank "+rundb.JoinRanges(selection.Ranks)+".")
 	}
 	if selection.Filter != "" {
 		sentences = append(sentences, "Only call paths through "+text.ShellQuote(selection.Filter)+".")

@@ -2,6 +2,7 @@ package rundb
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/hpcq/hpcq/internal/numbers"
 	"github.com/hpcq/hpcq/schemas"
@@ -45,6 +46,15 @@ type ThreadRange = Range[int64]
 
 func (r Range[T]) String() string {
 	return numbers.Range{First: int64(r.First), Last: int64(r.Last)}.String()
+}
+
+// JoinRanges spells ranges as a flag takes them, such as "0-3,8".
+func JoinRanges[T int32 | int64](ranges []Range[T]) string {
+	words := make([]string, len(ranges))
+	for i, r := range ranges {
+		words[i] = r.String()
+	}
+	return strings.Join(words, ",")
 }
 
 // admits reports whether n is in one of the ranges, or there are none.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"maps"
 	"slices"
 
@@ -58,8 +57,6 @@ func (t *Timeline) operation(ctx context.Context, m *Moment) (*schemas.GPUOp, er
 	return rowOfSpan(ctx, t.db, schemas.GPUOps, m.profile, seq.Value, func(op *schemas.GPUOp) (int32, int64) { return op.ProfileID, op.Seq })
 }
 
-var errPassed = errors.New("the row's place has been passed")
-
 // rowOfSpan finds a span's row, or nil, in a table that is sorted as spans are.
 func rowOfSpan[Row any](ctx context.Context, db *DB, table schemas.TableOf[Row], profile int32, seq int64, span func(*Row) (int32, int64)) (found *Row, _ error) {
 	wanted := []parquetio.Range{{Column: "profile_id", Min: int64(profile), Max: int64(profile)}, {Column: "seq", Min: seq, Max: seq}}
@@ -71,11 +68,8 @@ func rowOfSpan[Row any](ctx context.Context, db *DB, table schemas.TableOf[Row],
 		} else if order < 0 {
 			return nil
 		}
-		return errPassed
+		return store.ErrEnough
 	})
-	if errors.Is(err, errPassed) {
-		err = nil
-	}
 	return found, err
 }
 

@@ -77,11 +77,6 @@ func (i *Instruction) Has(modifiers ...string) bool {
 	return slices.ContainsFunc(i.Modifiers, func(m string) bool { return slices.Contains(modifiers, m) })
 }
 
-// Name returns the opcode with its modifiers.
-func (i *Instruction) Name() string {
-	return strings.Join(append([]string{i.Opcode}, i.Modifiers...), ".")
-}
-
 func (i *Instruction) readOperands(operands []operand) {
 	results := i.countResults(operands)
 	sources := 0

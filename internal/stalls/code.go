@@ -101,9 +101,6 @@ func (p *Point) control() (bits sass.ControlBits, ok bool) {
 	return sass.ControlBits(p.Control.Value), p.Control.Valid
 }
 
-// Source names its line, or returns "".
-func (p *Point) Source() string { return sourceOf(p.File, p.Line) }
-
 func sourceOf(file string, line int32) string {
 	if line <= 0 {
 		return ""

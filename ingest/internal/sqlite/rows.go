@@ -144,11 +144,6 @@ func (r *Rows) Int(column int) int64 {
 	return lib.Xsqlite3_column_int64(r.file.tls, r.statement, int32(column))
 }
 
-// Float returns a column as a number; 0 for NULL.
-func (r *Rows) Float(column int) float64 {
-	return lib.Xsqlite3_column_double(r.file.tls, r.statement, int32(column))
-}
-
 // IsNull reports whether a column is NULL.
 func (r *Rows) IsNull(column int) bool {
 	return lib.Xsqlite3_column_type(r.file.tls, r.statement, int32(column)) == lib.SQLITE_NULL

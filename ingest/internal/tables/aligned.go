@@ -76,7 +76,7 @@ func (a aligned) writeWindows(files *fileSet) {
 func (a aligned) eachSpan(ctx context.Context, visit func(schemas.Span)) error {
 	return store.Each(ctx, a.whole, schemas.Spans, nil, func(span *schemas.Span) error {
 		if !isPlace(span.ProfileID, len(a.rows)) || !isPlace(span.CtxID, a.tree.Len()) {
-			return errDangling
+			return store.ErrDangling
 		}
 		shift(a.byProfile[span.ProfileID], &span.StartNS, &span.EndNS)
 		visit(*span)

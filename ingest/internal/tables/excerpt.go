@@ -3,7 +3,6 @@ package tables
 import (
 	"cmp"
 	"context"
-	"errors"
 	"io"
 	"maps"
 	"slices"
@@ -29,8 +28,6 @@ type excerpt struct {
 	// costs holds what is left of each metric, by profile and context.
 	costs []map[int32]map[cct.ID]float64
 }
-
-var errDangling = errors.New("an id refers to nothing; run hpcq check")
 
 // WriteSteps writes a database that holds only the wanted steps of whole.
 func WriteSteps(ctx context.Context, whole *store.DB, wanted numbers.Set, threads int, staging *publish.Staging) error {
@@ -70,7 +67,7 @@ func (x *excerpt) load(ctx context.Context) error {
 		return err
 	}
 	if len(runs) != 1 || slices.ContainsFunc(x.rows, func(p schemas.Profile) bool { return !isPlace(p.InputID, len(x.inputs)) }) {
-		return errDangling
+		return store.ErrDangling
 	}
 	x.run, x.lanes = runs[0], make([]lane, len(x.rows))
 	for id := range x.metrics {

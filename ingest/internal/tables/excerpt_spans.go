@@ -69,7 +69,7 @@ func (x *excerpt) chooseOperations(ctx context.Context) error {
 			return nil
 		}
 		if !isPlace(op.ProfileID, len(x.rows)) || !isPlace(op.LaunchProfileID.Value, len(x.rows)) || !isPlace(op.CtxID, x.tree.Len()) {
-			return errDangling
+			return store.ErrDangling
 		}
 		l := &x.lanes[op.ProfileID]
 		if l.take(op.Seq, op.StartNS, op.EndNS); op.Kind == schemas.OpSync {
@@ -129,7 +129,7 @@ func (x *excerpt) eachPiece(ctx context.Context, visit func(schemas.Span)) error
 	defer c.finish()
 	return store.Each(ctx, x.whole, schemas.Spans, nil, func(span *schemas.Span) error {
 		if !isPlace(span.ProfileID, len(x.rows)) || !isPlace(span.CtxID, x.tree.Len()) {
-			return errDangling
+			return store.ErrDangling
 		}
 		if span.ProfileID != profile {
 			c.finish()

@@ -35,7 +35,7 @@ func (x *excerpt) chooseSteps(ctx context.Context) error {
 	}
 	for _, step := range all {
 		if !isPlace(step.InputID, len(x.inputs)) {
-			return errDangling
+			return store.ErrDangling
 		}
 		number, windows := numbers.Range{First: step.Step, Last: step.Step}, x.windows[step.InputID][step.Rank]
 		x.windows[step.InputID][step.Rank] = windows // a rank whose steps are all unwanted has none

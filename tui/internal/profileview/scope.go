@@ -2,7 +2,6 @@ package profileview
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/hpcq/hpcq/cct"
 	"github.com/hpcq/hpcq/internal/canvas"
@@ -20,8 +19,8 @@ func narrowing(p *rundb.Profile) (labels []string) {
 		}
 	}
 	add(s.HasWindow(), text.Duration(float64(s.To-s.From))+" from "+text.Duration(float64(s.From-p.Run.StartNS.Value)))
-	add(len(s.Ranks) > 0, "rank "+joinRanges(s.Ranks))
-	add(len(s.Threads) > 0, "thread "+joinRanges(s.Threads))
+	add(len(s.Ranks) > 0, "rank "+rundb.JoinRanges(s.Ranks))
+	add(len(s.Threads) > 0, "thread "+rundb.JoinRanges(s.Threads))
 	add(s.Filter != "", "through "+s.Filter)
 	add(len(s.Drop) > 0, "without "+shortNames(s.Drop))
 	add(len(s.Hide) > 0, "hiding "+shortNames(s.Hide))
@@ -51,14 +50,6 @@ func defaults(p *rundb.Profile) (labels []string) {
 		labels = append(labels, "folded (F)")
 	}
 	return labels
-}
-
-func joinRanges[T int32 | int64](ranges []rundb.Range[T]) string {
-	words := make([]string, len(ranges))
-	for i, r := range ranges {
-		words[i] = r.String()
-	}
-	return strings.Join(words, ",")
 }
 
 // drawScope says what is selected, and whether work is under way.

@@ -151,7 +151,7 @@ func (v *View) leaveOutPattern(pattern string, drop bool) tea.Cmd {
 
 // askNumbers asks for the ranks or threads to count.
 func askNumbers[T int32 | int64](v *View, noun string, field func(*rundb.Selection) *[]rundb.Range[T]) {
-	v.ask("Only "+noun+"s", "such as 2 or 0-3,8; nothing for all", joinRanges(*field(&v.wanted)), func(answer string) tea.Cmd {
+	v.ask("Only "+noun+"s", "such as 2 or 0-3,8; nothing for all", rundb.JoinRanges(*field(&v.wanted)), func(answer string) tea.Cmd {
 		set, ok := numbers.Parse(answer)
 		var ranges []rundb.Range[T]
 		for _, r := range set {
