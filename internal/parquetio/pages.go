@@ -218,7 +218,7 @@ func (r *PageReader[Row]) Read(page *Page[Row], skipped ...string) ([]Row, error
 		clear(rows) // the library passes over NULLs
 	}
 	for i, c := range page.group.table.Columns {
-		if slices.Contains(skipped, c.Name) {
+		if slices.Contains(skipped, c.Name) || page.group.places[i] == absent {
 			continue
 		}
 		err := Guarded(func() error {

@@ -59,12 +59,26 @@ func Guarded(step func() error) (err error) {
 type scanner[Row any] struct {
 	table   *schemas.Table
 	file    *file.Reader
-	places  []int // of each column in the file
+	places  []int // of each column in the file; absent if the file is older than the column
 	chunks  []file.ColumnChunkReader
 	left    int64 // rows of the current group
 	batch   []Row
 	scratch scratch
 	texts   []parquet.ByteArray
+}
+
+const absent = -1
+
+// StoredColumns returns those of a table's columns that a file has. Any others were added later, and are NULL.
+func StoredColumns(in io.ReaderAt, size int64, table *schemas.Table) (stored []schemas.Column, err error) {
+	var s scanner[struct{}]
+	err = Guarded(func() error { return s.open(io.NewSectionReader(in, 0, size), table) })
+	for i, place := range s.places {
+		if place != absent {
+			stored = append(stored, table.Columns[i])
+		}
+	}
+	return stored, err
 }
 
 var physicalTypes = map[string]parquet.Type{
@@ -78,9 +92,12 @@ func (s *scanner[Row]) open(in parquet.ReaderAtSeeker, table *schemas.Table, opt
 		return err
 	}
 	layout := s.file.MetaData().Schema
-	for _, c := range table.Columns {
+	for i, c := range table.Columns {
 		place := layout.ColumnIndexByName(c.Name)
-		if place < 0 {
+		if place < 0 && c.Nullable && i >= layout.NumColumns() {
+			s.places = append(s.places, absent)
+			continue
+		} else if place < 0 {
 			return fmt.Errorf("column %s is missing", c.Name)
 		}
 		found := layout.Column(place)
@@ -99,6 +116,10 @@ func (s *scanner[Row]) startGroup(number int, wanted []Range) error {
 	}
 	s.chunks = s.chunks[:0]
 	for _, place := range s.places {
+		if place == absent {
+			s.chunks = append(s.chunks, nil) // which reads as NULL
+			continue
+		}
 		chunk, err := group.Column(place)
 		if err != nil {
 			return err
