@@ -57,7 +57,7 @@ func TestReadManifest(t *testing.T) {
 		good[:len(good)/2]:    "is damaged",
 		strings.Replace(good, `_version":1`, `_version":999`, 1):      "upgrade hpcq",
 		strings.Replace(good, `_version":1`, `_version":0`, 1):        "no format version",
-		strings.Replace(good, `"spans":`, `"other":`, 1):              "no file for table spans",
+		strings.Replace(good, `"frames":`, `"other":`, 1):             "no file for table frames",
 		strings.Replace(good, `"costs/0.`, `"costs/../../mine/0.`, 1): "is not a file of table",
 	} {
 		_, err := readManifestOf(t, dir, text)

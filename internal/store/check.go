@@ -3,10 +3,9 @@ package store
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
-	"io"
+	"maps"
+	"slices"
 
 	"github.com/hpcq/hpcq/cct"
 	"github.com/hpcq/hpcq/schemas"
@@ -31,6 +30,9 @@ func (db *DB) Check(ctx context.Context) ([]string, error) {
 		if step(); len(c.faults) > 0 || ctx.Err() != nil {
 			break
 		}
+	}
+	if !db.manifest.IsSealed {
+		c.faultf("%s does not end with its checksum", schemas.ManifestName)
 	}
 	return c.faults, ctx.Err()
 }
@@ -63,19 +65,20 @@ func eachRow[Row any](c *checker, table schemas.TableOf[Row], rule func(place in
 	}
 }
 
+// checkFiles includes the tables of later releases.
 func (c *checker) checkFiles() {
-	if part := c.db.manifest.Part; part != nil {
-		c.failed(CheckSnapshot(c.db.dir, part))
+	manifest := c.db.manifest
+	if manifest.Part != nil {
+		c.failed(CheckSnapshot(c.db.dir, manifest.Part))
 	}
-	for _, table := range schemas.Tables() {
-		for _, file := range c.db.manifest.Tables[table.Name] {
+	for _, table := range slices.Sorted(maps.Keys(manifest.Tables)) {
+		for _, file := range manifest.Tables[table] {
 			if c.ctx.Err() != nil {
 				return
-			}
-			sum := sha256.New()
-			_, err := io.Copy(sum, io.NewSectionReader(c.db.File(file), 0, file.Bytes))
-			if !c.failed(err) && hex.EncodeToString(sum.Sum(nil)) != file.SHA256 {
-				c.faultf("%s does not match its checksum", file.Path)
+			} else if opened := c.db.File(file); opened != nil {
+				c.failed(checkSum(opened, file))
+			} else {
+				c.failed(checkUnopened(c.db.dir, file))
 			}
 		}
 	}

@@ -3,7 +3,6 @@ package store_test
 import (
 	"bytes"
 	"crypto/sha256"
-	"encoding/json"
 	"fmt"
 	"math"
 	"os"
@@ -43,7 +42,7 @@ func rewrite[Row any](table schemas.TableOf[Row], change func([]Row) []Row) dama
 		file.Rows, err = w.Close()
 		must(t, err)
 		file.Bytes, file.SHA256 = int64(content.Len()), fmt.Sprintf("%x", sha256.Sum256(content.Bytes()))
-		text, err := json.Marshal(manifest)
+		text, err := manifest.Encode()
 		must(t, err)
 		must(t, os.WriteFile(filepath.Join(dir, file.Path), content.Bytes(), 0o666))
 		must(t, os.WriteFile(filepath.Join(dir, schemas.ManifestName), text, 0o666))

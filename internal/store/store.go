@@ -22,20 +22,24 @@ import (
 type DB struct {
 	dir      string
 	manifest *schemas.Manifest
-	files    map[string]*os.File // by their path in the manifest
+	files    map[string]*os.File     // by their path in the manifest
+	verified map[string]func() error // by table
 
 	frames   func() ([]cct.Frame, error)
 	contexts func() (contextTree, error)
 	outline  func() (cct.Outline, error)
 }
 
+// openAttempts is how often an ingest may replace a database between the reading of its manifest and of its files.
+const openAttempts = 8
+
 // Open opens the database in dir. The error wraps schemas.ErrNotDatabase if
 // dir is something else.
-func Open(dir string) (*DB, error) {
-	db, err := open(dir)
-	if errors.Is(err, fs.ErrNotExist) {
-		// An ingest may have replaced it between the manifest and the files.
-		db, err = open(dir)
+func Open(dir string) (db *DB, err error) {
+	for range openAttempts {
+		if db, err = open(dir); !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ESTALE) {
+			break
+		}
 	}
 	return db, err
 }
@@ -45,33 +49,36 @@ func open(dir string) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	db := &DB{dir: dir, manifest: manifest, files: map[string]*os.File{}}
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	db := &DB{dir: dir, manifest: manifest, files: map[string]*os.File{}, verified: map[string]func() error{}}
 	db.frames = sync.OnceValues(db.loadFrames)
 	db.contexts = sync.OnceValues(db.loadContexts)
 	db.outline = sync.OnceValues(db.loadOutline)
 	for _, table := range schemas.Tables() {
+		db.verified[table.Name] = sync.OnceValue(func() error { return db.verifySmallFiles(table) })
 		for _, file := range manifest.Tables[table.Name] {
-			if err := db.openFile(file); err != nil {
-				return nil, errors.Join(fmt.Errorf("the database is damaged: %w", err), db.Close())
+			if err = db.openFile(root, file); err != nil && !errors.Is(err, fs.ErrPermission) && !errors.Is(err, syscall.EMFILE) {
+				err = fmt.Errorf("the database is damaged: %w", err)
+			}
+			if err != nil {
+				return nil, errors.Join(err, db.Close())
 			}
 		}
 	}
 	return db, nil
 }
 
-func (db *DB) openFile(file schemas.File) error {
+func (db *DB) openFile(root *os.Root, file schemas.File) error {
 	if db.files[file.Path] != nil {
 		return fmt.Errorf("%s is listed twice", db.pathOf(file))
 	}
-	// Without O_NONBLOCK, a FIFO in the file's place would hang the call.
-	f, err := os.OpenFile(db.pathOf(file), os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	if err != nil {
-		return err
-	}
-	db.files[file.Path] = f
-	info, err := f.Stat()
-	if err == nil && (!info.Mode().IsRegular() || info.Size() != file.Bytes) {
-		err = fmt.Errorf("%s has %d bytes, but the manifest says %d", f.Name(), info.Size(), file.Bytes)
+	f, err := openListed(root, file)
+	if err == nil {
+		db.files[file.Path] = f
 	}
 	return err
 }
@@ -98,6 +105,19 @@ func (db *DB) Manifest() *schemas.Manifest { return db.manifest }
 // File returns the open file of an entry of the manifest. The caller must not close it.
 func (db *DB) File(file schemas.File) *os.File { return db.files[file.Path] }
 
+// Columns returns those of a table's columns that are stored. The others are NULL, as the database is older than they.
+func (db *DB) Columns(table *schemas.Table) ([]schemas.Column, error) {
+	files := db.manifest.Tables[table.Name]
+	if err := db.Verify(table); err != nil || len(files) == 0 {
+		return nil, err
+	}
+	columns, err := parquetio.StoredColumns(db.File(files[0]), files[0].Bytes, table)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", db.pathOf(files[0]), err)
+	}
+	return columns, nil
+}
+
 // ReadAll returns every row of a table. It suits the tables that do not grow
 // with the length of the run.
 func ReadAll[Row any](ctx context.Context, db *DB, table schemas.TableOf[Row]) ([]Row, error) {
@@ -111,6 +131,9 @@ func ReadAll[Row any](ctx context.Context, db *DB, table schemas.TableOf[Row]) (
 
 // Scan visits a table's rows in batches. It may skip rows outside wanted.
 func Scan[Row any](ctx context.Context, db *DB, table schemas.TableOf[Row], wanted []parquetio.Range, visit func([]Row) error) error {
+	if err := db.Verify(table.Table); err != nil {
+		return err
+	}
 	for _, file := range db.manifest.Tables[table.Name] {
 		err := parquetio.Scan(db.files[file.Path], file.Bytes, table, wanted, func(rows []Row) error {
 			if err := ctx.Err(); err != nil {
