@@ -2,7 +2,9 @@ package query_test
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
@@ -71,7 +73,7 @@ func replaceContexts(b *testing.B, dir string, levels int32) {
 	file := &manifest.Tables[schemas.Contexts.Name][0]
 	file.Rows, err = w.Close()
 	check(err)
-	file.Bytes = int64(data.Len())
+	file.Bytes, file.SHA256 = int64(data.Len()), fmt.Sprintf("%x", sha256.Sum256(data.Bytes()))
 	check(os.WriteFile(filepath.Join(dir, file.Path), data.Bytes(), 0o600))
 	text, err := json.Marshal(manifest)
 	check(err)

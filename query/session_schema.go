@@ -24,19 +24,20 @@ type sqlSchema struct {
 	pending    map[string]string // the statements that create what is not there yet
 	needs      map[string][]string
 	uncomputed map[string]*schemas.Table
+	stored     map[string]*schemas.Table // their pending text is only the source of their rows
 }
 
 func (s *Session) addSchema(ctx context.Context, name string, db *DB) error {
 	schema := &sqlSchema{
 		db: db, name: name, quoted: sqltext.Identifier(name),
-		pending: map[string]string{}, needs: map[string][]string{}, uncomputed: map[string]*schemas.Table{},
+		pending: map[string]string{}, needs: map[string][]string{}, uncomputed: map[string]*schemas.Table{}, stored: map[string]*schemas.Table{},
 	}
 	for _, table := range schemas.Tables() {
 		var files []string
 		for _, file := range db.Manifest().Tables[table.Name] {
 			files = append(files, s.share(db.store.File(file)))
 		}
-		schema.pending[table.Name] = parquetView(schema.quoted+"."+table.Name, files...)
+		schema.pending[table.Name], schema.stored[table.Name] = parquetRows(files), table
 	}
 	for _, table := range schemas.Results() {
 		schema.pending[table.Name], schema.uncomputed[table.Name] = standInView(schema.quoted+"."+table.Name, table), table
@@ -49,7 +50,11 @@ func (s *Session) addSchema(ctx context.Context, name string, db *DB) error {
 }
 
 func parquetView(name string, files ...string) string {
-	return "CREATE VIEW " + name + " AS FROM read_parquet([" + strings.Join(files, ", ") + "], hive_partitioning = false)"
+	return "CREATE VIEW " + name + " AS " + parquetRows(files)
+}
+
+func parquetRows(files []string) string {
+	return "FROM read_parquet([" + strings.Join(files, ", ") + "], hive_partitioning = false)"
 }
 
 var (
@@ -97,6 +102,12 @@ func (s *Session) define(ctx context.Context, schema *sqlSchema, names []string)
 		}
 		if err := s.define(ctx, schema, schema.needs[name]); err != nil {
 			return err
+		}
+		if table := schema.stored[name]; table != nil {
+			var err error
+			if sql, err = schema.storedView(table, sql); err != nil {
+				return err
+			}
 		}
 		// Uninterrupted, or it would be unknown whether the view exists.
 		if err := s.conn.Exec(context.WithoutCancel(ctx), sql); err != nil {

@@ -141,6 +141,9 @@ func (s *SparkSession) tableDefinition(table *schemas.Table) (string, error) {
 	for _, file := range s.db.Manifest().Tables[table.Name] {
 		files = append(files, path.Base(file.Path))
 	}
+	if len(files) == 0 { // the database is older than the table
+		return "CREATE TEMP VIEW " + table.Name + " AS SELECT r.* FROM (SELECT CAST(NULL AS STRUCT<" + strings.Join(columns, ", ") + ">) AS r) WHERE false", nil
+	}
 	glob := "file:" + globSign.ReplaceAllString(filepath.Join(dir, table.Name), `\$0`) + "/{" + strings.Join(files, ",") + "}"
 	return fmt.Sprintf("CREATE TEMP VIEW %s (%s) USING parquet OPTIONS (path %s)", table.Name, strings.Join(columns, ", "), spark.String(glob)), nil
 }

@@ -33,6 +33,9 @@ func newTable[Row, Item any](db *store.DB, stored schemas.TableOf[Row], cacheByt
 	t.cache.room, t.cache.entries = cacheBytes/int(unsafe.Sizeof(*new(Item))), map[*parquetio.Page[Row]]*list.Element{}
 	t.readers.New = func() any { return new(parquetio.PageReader[Row]) }
 	t.groups = sync.OnceValues(func() (all []*parquetio.Group[Row], _ error) {
+		if err := db.Verify(stored.Table); err != nil {
+			return nil, err
+		}
 		for _, file := range db.Manifest().Tables[stored.Name] {
 			if file.Rows == 0 {
 				continue
