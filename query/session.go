@@ -13,6 +13,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow/array"
 
+	"github.com/hpcq/hpcq/internal/scratch"
 	"github.com/hpcq/hpcq/internal/sqltext"
 	"github.com/hpcq/hpcq/query/internal/duck"
 	"github.com/hpcq/hpcq/query/internal/guard"
@@ -46,11 +47,11 @@ type Session struct {
 
 // NewSession starts DuckDB on db, which must stay open until the session is closed.
 func NewSession(ctx context.Context, db *DB, options SessionOptions) (*Session, error) {
-	scratch, err := os.MkdirTemp(options.TempDir, "hpcq-sql-")
+	dir, err := scratch.Temp(options.TempDir, "sql")
 	if err != nil {
 		return nil, fmt.Errorf("cannot use the folder for temporary files: %w", err)
 	}
-	s := &Session{scratch: scratch, files: map[string]*os.File{}}
+	s := &Session{scratch: dir, files: map[string]*os.File{}}
 	if err := s.start(ctx, db, options); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}

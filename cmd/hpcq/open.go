@@ -7,6 +7,7 @@ import (
 
 	"github.com/hpcq/hpcq/ingest"
 	"github.com/hpcq/hpcq/internal/cache"
+	"github.com/hpcq/hpcq/internal/scratch"
 	"github.com/hpcq/hpcq/query"
 	"github.com/hpcq/hpcq/schemas"
 )
@@ -72,7 +73,7 @@ func (a *app) openWhole(ctx context.Context, path string) (*query.DB, error) {
 
 // openStream ingests what can be read only once. An open database needs no name, so none is left.
 func (a *app) openStream(ctx context.Context, input, steps string) (*query.DB, error) {
-	dir, err := os.MkdirTemp(a.limits.TempDir, "hpcq-")
+	dir, err := scratch.Temp(a.limits.TempDir, "database")
 	if err != nil {
 		return nil, err
 	}

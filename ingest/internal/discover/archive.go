@@ -14,6 +14,7 @@ import (
 
 	"github.com/hpcq/hpcq/ingest/internal/sink"
 	"github.com/hpcq/hpcq/ingest/internal/unpack"
+	"github.com/hpcq/hpcq/internal/scratch"
 )
 
 // An archive may unpack to maxGrowth times its size, plus freeGrowth bytes.
@@ -36,7 +37,7 @@ func isArchive(file string) bool {
 
 // unpack copies an archive's files to a temporary folder and points p at it.
 func (f *Found) unpack(ctx context.Context, p *place) error {
-	dir, err := os.MkdirTemp(f.search.TempDir, "hpcq-unpacked-")
+	dir, err := scratch.Temp(f.search.TempDir, "unpacked")
 	if err != nil {
 		return fmt.Errorf("cannot unpack %s (choose another folder with --tmp): %w", p.shown, err)
 	}

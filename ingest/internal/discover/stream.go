@@ -9,6 +9,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/hpcq/hpcq/internal/scratch"
 )
 
 // IsStream reports whether an input can be read only once: "-" for the standard input, or a pipe.
@@ -23,7 +25,7 @@ func (f *Found) saveStream(ctx context.Context, input string) (place, error) {
 	if input != "-" {
 		name = filepath.Base(input)
 	}
-	dir, err := os.MkdirTemp(f.search.TempDir, "hpcq-stream-")
+	dir, err := scratch.Temp(f.search.TempDir, "stream")
 	if err != nil {
 		return place{}, fmt.Errorf("cannot save %s (choose another folder with --tmp): %w", name, err)
 	}
