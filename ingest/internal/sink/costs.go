@@ -100,7 +100,9 @@ func (r *Replay) AppendCosts(costs []Cost, block CostBlock) ([]Cost, error) {
 		})
 	}
 	for i := first; block.origin != nil && err == nil && i < len(costs); i++ {
-		err = block.origin.context(&costs[i].Ctx)
+		if err = block.origin.context(&costs[i].Ctx); !(math.Abs(costs[i].Value) <= maxValue) {
+			err = block.Ref.Damaged()
+		}
 	}
 	return costs, err
 }

@@ -117,8 +117,12 @@ func appendFields(block []byte, e *Event) []byte {
 // Events calls visit with each event of a profile, and blockDone after every few thousand.
 func (r *Replay) Events(p *Profile, visit func(*Event), blockDone func(events int64) error) error {
 	var e Event
+	previous := p.Start
 	for _, ref := range p.SpanBlocks {
 		block, err := r.spool.Get(ref, &r.buffer)
+		if err == nil && p.origin != nil && !isDecodable(block, true) {
+			return ref.Damaged()
+		}
 		var span Span
 		var count int64
 		for ; err == nil && len(block) > len(spanPadding); count++ {
@@ -130,9 +134,12 @@ func (r *Replay) Events(p *Profile, visit func(*Event), blockDone func(events in
 				e.fields[bits.TrailingZeros16(known)], block = int64(number(block[1:], size)), block[1+size:]
 			}
 			if p.origin != nil {
-				if err := p.origin.event(&e); err != nil {
+				if !p.admits(span, previous) || !p.resolves(&e) {
+					return ref.Damaged()
+				} else if err := p.origin.event(&e); err != nil {
 					return err
 				}
+				previous = span.Start
 			}
 			visit(&e)
 		}

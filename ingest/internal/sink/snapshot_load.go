@@ -191,14 +191,14 @@ func (l *Loader) addTree(o *origin, s *snapshot) error {
 func (o *origin) addRun(g, saved *Gathered) (err error) {
 	inputs := map[int]*Input{}
 	for _, in := range saved.Inputs {
-		if uint(in.Job) >= uint(len(g.Run.Jobs)) || len(in.Profiles) > 0 {
+		if !isPlace(in.Job, len(g.Run.Jobs)) || len(in.Profiles) > 0 {
 			return o.archive.Damaged()
 		}
 		inputs[in.Job] = in
 	}
 	err = o.walk(reflect.ValueOf(saved.Inputs))
 	for _, p := range saved.Profiles {
-		if uint(p.Job) >= uint(len(g.Run.Jobs)) {
+		if !isPlace(p.Job, len(g.Run.Jobs)) || !p.makesSense(saved.Metrics) {
 			return o.archive.Damaged()
 		}
 		if p.Run, p.Input, p.origin = g.Run, inputs[p.Job], o; p.Input != nil {
@@ -211,6 +211,9 @@ func (o *origin) addRun(g, saved *Gathered) (err error) {
 		for i := range p.SpanBlocks {
 			err = cmp.Or(err, o.archive.Adopt(&p.SpanBlocks[i]))
 		}
+	}
+	for _, in := range saved.Inputs {
+		err = cmp.Or(err, o.checkInput(in))
 	}
 	for id := range saved.Metrics {
 		err = cmp.Or(err, o.metric(&id))

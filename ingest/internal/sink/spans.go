@@ -118,16 +118,20 @@ func (s *Sink) flushLane() {
 // Spans calls visit with successive batches of a profile's spans, in the order
 // of their starts. A batch may be changed, and is valid only during the call.
 func (r *Replay) Spans(p *Profile, visit func([]Span) error) error {
+	previous := p.Start
 	for _, ref := range p.SpanBlocks {
 		data, err := r.spool.Get(ref, &r.buffer)
 		if err != nil {
 			return err
+		} else if p.origin != nil && !isDecodable(data, false) {
+			return ref.Damaged()
 		}
 		r.spans = decodeSpans(r.spans[:0], data)
 		for i := 0; p.origin != nil && i < len(r.spans); i++ {
-			if err := lookUp(p.origin.archive, p.origin.contexts, &r.spans[i].Ctx); err != nil {
-				return err
+			if err := lookUp(p.origin.archive, p.origin.contexts, &r.spans[i].Ctx); err != nil || !p.admits(r.spans[i], previous) {
+				return ref.Damaged()
 			}
+			previous = r.spans[i].Start
 		}
 		if err := visit(r.spans); err != nil {
 			return err

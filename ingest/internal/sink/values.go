@@ -93,9 +93,15 @@ func (r *Replay) Accesses(v *Values, visit func(schemas.Access), proceed func() 
 			data = data[1:]
 			for i := range n {
 				step, length := binary.Varint(data)
+				if length <= 0 {
+					return block.Damaged()
+				}
 				n[i], data = n[i]+step, data[length:]
 			}
 			bits, length := binary.Uvarint(data)
+			if length <= 0 {
+				return block.Damaged()
+			}
 			data = data[length:]
 			visit(schemas.Access{
 				OpID: int32(n[0]), Block: n[1], Thread: int32(n[2]), SiteID: int32(n[3]), Offset: n[4],

@@ -103,6 +103,14 @@ func (a *Archive) Damaged() error {
 	return fmt.Errorf("%s: %w; run its shard again", a.Path, ErrDamaged)
 }
 
+// Damaged returns the error for a block whose content makes no sense.
+func (r Ref) Damaged() error {
+	if r.archive == nil {
+		return fmt.Errorf("cannot read temporary data: %w", ErrDamaged)
+	}
+	return r.archive.Damaged()
+}
+
 // Adopt ties a decoded Ref to the archive.
 func (a *Archive) Adopt(ref *Ref) error {
 	if ref.offset < 0 || ref.length < 0 || int64(ref.length) > a.size-ref.offset {

@@ -88,7 +88,7 @@ func (c *Cursor[T]) Next() *T {
 		if len(c.blocks) == 0 || c.Err != nil {
 			return nil
 		}
-		count := c.blocks[0].size() / sizeOf[T]()
+		count := c.blocks[0].Size() / sizeOf[T]()
 		if cap(c.items) < count {
 			c.items = make([]T, count)
 		}

@@ -90,7 +90,8 @@ func (s *Spool) Get(ref Ref, buffer *[]byte) ([]byte, error) {
 	return *buffer, nil
 }
 
-func (r Ref) size() int { return len(r.memory) + r.length }
+// Size returns the length of the block.
+func (r Ref) Size() int { return len(r.memory) + r.length }
 
 // read copies a block to a buffer of its size.
 func (s *Spool) read(ref Ref, buffer []byte) error {
