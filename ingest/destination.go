@@ -12,5 +12,6 @@ func CheckDestination(dest string, force bool) error {
 	if err != nil {
 		return err
 	}
-	return staging.Discard()
+	staging.Discard()
+	return nil
 }

@@ -101,7 +101,7 @@ func Ingest(ctx context.Context, inputs []string, dest string, options Options) 
 	if err != nil {
 		return nil, err
 	}
-	defer func() { err = errors.Join(err, staging.Discard()) }()
+	defer staging.Discard()
 
 	options.begin(Phase{Name: "finding inputs"})
 	found, err := options.search().Find(ctx, inputs)
@@ -124,7 +124,7 @@ func Ingest(ctx context.Context, inputs []string, dest string, options Options) 
 	if err != nil {
 		return problems, err
 	}
-	return problems, staging.Commit()
+	return problems, staging.Commit(ctx)
 }
 
 func nothingFound(inputs []string) error {

@@ -36,7 +36,7 @@ func merge(ctx context.Context, paths []string, dest, piecesOf string, options O
 	if err != nil {
 		return nil, err
 	}
-	defer func() { err = errors.Join(err, staging.Discard()) }()
+	defer staging.Discard()
 	written := piecesFor(piecesOf, parts)
 	if problems, err = written.assemble(ctx, staging, options); errors.Is(err, errPiecesMissing) {
 		problems, err = settleParts(ctx, parts, options, func(db *tables.Database) error { return written.complete(ctx, db, staging, options) })
@@ -44,10 +44,11 @@ func merge(ctx context.Context, paths []string, dest, piecesOf string, options O
 	if err != nil {
 		return problems, err
 	}
-	if err := staging.Commit(); err != nil {
+	if err := staging.Commit(ctx); err != nil {
 		return problems, err
 	}
-	return problems, written.remove()
+	written.remove()
+	return problems, nil
 }
 
 // MergeStage is Merge for some of an ingest's parts. The result is a part that stands for them.

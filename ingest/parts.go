@@ -14,6 +14,7 @@ import (
 
 	"github.com/hpcq/hpcq/ingest/internal/publish"
 	"github.com/hpcq/hpcq/internal/numbers"
+	"github.com/hpcq/hpcq/internal/scratch"
 	"github.com/hpcq/hpcq/internal/store"
 	"github.com/hpcq/hpcq/schemas"
 )
@@ -152,7 +153,7 @@ func (s *partSet) addDatabase(dir string) bool {
 			err = fmt.Errorf("%s is damaged: there are no shards %q of %d", dir, p.Shards, p.Of)
 			break
 		}
-		if info, failed := os.Stat(p.snapshot()); failed != nil || info.Size() != p.Snapshot.Bytes {
+		if info, failed := statWithin(dir, p.Snapshot.Path); failed != nil || !info.Mode().IsRegular() || info.Size() != p.Snapshot.Bytes {
 			err = fmt.Errorf("%s is damaged: %s is missing or has another size; run %s again", dir, p.Snapshot.Path, shardsOf(p.Part))
 		}
 		s.parts = append(s.parts, p)
@@ -161,6 +162,16 @@ func (s *partSet) addDatabase(dir string) bool {
 		s.faults = append(s.faults, err)
 	}
 	return true
+}
+
+// statWithin follows no link that leads out of dir.
+func statWithin(dir, name string) (fs.FileInfo, error) {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	return root.Stat(name)
 }
 
 // dropForeign keeps the parts of the ingest that most belong to, and returns that.
@@ -232,12 +243,17 @@ func (s *partSet) reportMissing(whole schemas.Part, missing numbers.Set, paths [
 	}
 }
 
+// RemovePart removes a part, but not what a user has put in it.
+func RemovePart(dir string) { publish.Remove(dir) }
+
 // RemoveLeftovers clears a folder of parts, in which no worker writes any longer, of what failed and killed ones have left.
 func RemoveLeftovers(folder string) {
 	entries, _ := os.ReadDir(folder)
 	for _, entry := range entries {
-		if strings.HasSuffix(entry.Name(), failureSuffix) || publish.IsStaging(entry.Name()) {
-			_ = os.RemoveAll(filepath.Join(folder, entry.Name())) // it does no harm
+		if path := filepath.Join(folder, entry.Name()); strings.HasSuffix(path, failureSuffix) {
+			_ = os.Remove(path) // it does no harm
+		} else if scratch.IsName(entry.Name()) {
+			_ = scratch.Remove(path)
 		}
 	}
 }

@@ -10,11 +10,13 @@ import (
 	"path/filepath"
 	"regexp"
 	"strconv"
+	"syscall"
 
 	"github.com/hpcq/hpcq/ingest/internal/publish"
 	"github.com/hpcq/hpcq/ingest/internal/shares"
 	"github.com/hpcq/hpcq/ingest/internal/tables"
 	"github.com/hpcq/hpcq/internal/parquetio"
+	"github.com/hpcq/hpcq/internal/scratch"
 	"github.com/hpcq/hpcq/schemas"
 )
 
@@ -124,19 +126,15 @@ func (p pieces) complete(ctx context.Context, db *tables.Database, staging *publ
 	})
 }
 
-// remove takes the pieces of earlier attempts too, but nothing that a user may have put there.
-func (p pieces) remove() error {
+// remove takes the pieces of earlier attempts too, but nothing that a user may have put there. What stays does no harm.
+func (p pieces) remove() {
 	home, isOurs := filepath.Dir(p.dir), regexp.MustCompile(`^[0-9a-f]{16}$`).MatchString
+	scratch.Sweep(home)
 	entries, _ := os.ReadDir(home)
 	for _, entry := range entries {
 		if isOurs(entry.Name()) {
-			if err := os.RemoveAll(filepath.Join(home, entry.Name())); err != nil {
-				return err
-			}
+			_ = scratch.Remove(filepath.Join(home, entry.Name()))
 		}
 	}
-	if len(entries) > 0 {
-		_ = os.Remove(home) // unless something else is in it
-	}
-	return nil
+	_ = syscall.Rmdir(home) // unless something else is in it
 }

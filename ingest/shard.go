@@ -97,7 +97,7 @@ func writePart(ctx context.Context, dest string, part schemas.Part, found *disco
 	if err != nil {
 		return nil, err
 	}
-	defer func() { err = errors.Join(err, staging.Discard()) }()
+	defer staging.Discard()
 	var snapshot *publish.File
 	err = options.withStore(func(store *sink.Store) error {
 		runs, note, err := fill(store)
@@ -121,5 +121,5 @@ func writePart(ctx context.Context, dest string, part schemas.Part, found *disco
 	if err != nil {
 		return problems, err
 	}
-	return problems, staging.Commit()
+	return problems, staging.Commit(ctx)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/hpcq/hpcq/ingest/internal/publish"
 	"github.com/hpcq/hpcq/ingest/internal/tables"
 	"github.com/hpcq/hpcq/internal/numbers"
+	"github.com/hpcq/hpcq/internal/scratch"
 	"github.com/hpcq/hpcq/internal/store"
 	"github.com/hpcq/hpcq/schemas"
 )
@@ -23,7 +24,7 @@ func Excerpt(ctx context.Context, database, dest string, options Options) error 
 
 // keepSteps has the whole run written to a temporary database, and keeps its excerpt.
 func keepSteps(ctx context.Context, dest string, options Options, write func(dir string, whole Options) ([]schemas.Problem, error)) (problems []schemas.Problem, err error) {
-	dir, err := os.MkdirTemp(options.TempDir, "hpcq-")
+	dir, err := scratch.Temp(options.TempDir, "whole")
 	if err != nil {
 		return nil, err
 	}
@@ -42,7 +43,7 @@ func writeExcerpt(ctx context.Context, dest string, options Options, database fu
 	if !ok {
 		return fmt.Errorf("%q is no list of steps such as 2 or 0-3,8", options.Steps)
 	}
-	return rewrite(dest, options, database, func(whole *store.DB, staging *publish.Staging) error {
+	return rewrite(ctx, dest, options, database, func(whole *store.DB, staging *publish.Staging) error {
 		options.begin(Phase{Name: "selecting steps"})
 		return tables.WriteSteps(ctx, whole, steps, max(options.Threads, 1), staging)
 	})
@@ -50,18 +51,18 @@ func writeExcerpt(ctx context.Context, dest string, options Options, database fu
 
 // Align writes to dest a copy of a database in which each rank's times are earlier by its offset, in ns.
 func Align(ctx context.Context, database, dest string, offsets map[int32]int64, options Options) error {
-	return rewrite(dest, options, func() (string, error) { return database, nil }, func(whole *store.DB, staging *publish.Staging) error {
+	return rewrite(ctx, dest, options, func() (string, error) { return database, nil }, func(whole *store.DB, staging *publish.Staging) error {
 		return tables.WriteAligned(ctx, whole, offsets, staging)
 	})
 }
 
 // rewrite asks for the whole database only once it knows that dest can be written.
-func rewrite(dest string, options Options, database func() (string, error), write func(*store.DB, *publish.Staging) error) (err error) {
+func rewrite(ctx context.Context, dest string, options Options, database func() (string, error), write func(*store.DB, *publish.Staging) error) error {
 	staging, err := publish.Begin(filepath.Clean(dest), options.Force)
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, staging.Discard()) }()
+	defer staging.Discard()
 	dir, err := database()
 	if err != nil {
 		return err
@@ -74,5 +75,5 @@ func rewrite(dest string, options Options, database func() (string, error), writ
 	if err := write(whole, staging); err != nil {
 		return err
 	}
-	return staging.Commit()
+	return staging.Commit(ctx)
 }

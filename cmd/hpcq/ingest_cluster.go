@@ -128,7 +128,7 @@ func removeParts(folder string, from int) {
 			continue
 		}
 		if shard, err := strconv.Atoi(manifest.Part.Shards); err == nil && shard >= from && path == partName(folder, manifest.Part.Shards) {
-			_ = os.RemoveAll(path)
+			ingest.RemovePart(path)
 		}
 	}
 	if from == 0 {

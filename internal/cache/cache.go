@@ -11,8 +11,10 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 
+	"github.com/hpcq/hpcq/internal/scratch"
 	"github.com/hpcq/hpcq/internal/store"
 	"github.com/hpcq/hpcq/internal/text"
 	"github.com/hpcq/hpcq/schemas"
@@ -80,10 +82,13 @@ func (c *Cache) entry(input, state string, build func(dest string) error) (dir s
 		if err := os.MkdirAll(c.Dir, 0o700); err != nil {
 			return "", fmt.Errorf("cannot make the cache (choose another folder with HPCQ_CACHE): %w", err)
 		}
-		if _, err := schemas.ReadManifest(dir); errors.Is(err, schemas.ErrNotDatabase) {
-			_ = os.RemoveAll(dir) // the remains of an entry that was being removed
+		if isRubble(dir) {
+			_ = scratch.Remove(dir) // else build says what is in its way
 		}
 		if err := build(dir); err != nil {
+			if failure, ok := errors.AsType[*fs.PathError](err); ok && strings.HasPrefix(failure.Path, filepath.Clean(c.Dir)) {
+				err = fmt.Errorf("%w (choose another folder for the cache with HPCQ_CACHE)", err)
+			}
 			return "", err
 		}
 		defer c.trim(dir)
@@ -94,6 +99,15 @@ func (c *Cache) entry(input, state string, build func(dest string) error) (dir s
 
 func (c *Cache) dirOf(input, state string) string {
 	return filepath.Join(c.Dir, digest([]byte(input))+"-"+state+".hpcq")
+}
+
+// isRubble reports whether an entry is there, but damaged beyond recognition. It must not take a rival's fresh one for that.
+func isRubble(dir string) bool {
+	if _, err := os.Lstat(dir); err != nil {
+		return false
+	}
+	_, err := schemas.ReadManifest(dir)
+	return errors.Is(err, schemas.ErrNotDatabase) || errors.Is(err, schemas.ErrNewerFormat)
 }
 
 func markUsed(dir, input string) {
@@ -138,11 +152,20 @@ func (c *Cache) Entries() ([]Entry, error) {
 
 // Clear removes every entry and returns what they were.
 func (c *Cache) Clear() ([]Entry, error) {
+	scratch.Sweep(c.Dir)
 	entries, err := c.Entries()
 	for _, entry := range entries {
-		err = errors.Join(err, os.RemoveAll(entry.Dir))
+		err = errors.Join(err, remove(entry.Dir))
 	}
 	return entries, err
+}
+
+// remove takes an entry away in one step, unless the disk is too full for even that.
+func remove(dir string) error {
+	if scratch.Remove(dir) == nil {
+		return nil
+	}
+	return os.RemoveAll(dir)
 }
 
 // trim removes the outdated entries of fresh's input, and the least recently used beyond the limit.
@@ -154,7 +177,7 @@ func (c *Cache) trim(fresh string) {
 		if entry.Dir == fresh || inputOf(entry.Dir) != inputOf(fresh) && kept+entry.Bytes <= c.Limit {
 			kept += entry.Bytes
 		} else {
-			_ = os.RemoveAll(entry.Dir) // the next trim will try again
+			_ = remove(entry.Dir) // the next trim will try again
 		}
 	}
 }

@@ -49,5 +49,7 @@ func (s *Shelf) Put(name string, content []byte) {
 	if cmp.Or(os.MkdirAll(s.dir, 0o700), os.WriteFile(s.pathOf(name), append(sum[:], content...), 0o666)) == nil {
 		markUsed(s.dir, s.input)
 		s.cache.trim(s.dir)
+	} else {
+		_ = os.Remove(s.pathOf(name)) // half of it would only take room
 	}
 }

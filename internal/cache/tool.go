@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+
+	"github.com/hpcq/hpcq/internal/scratch"
 )
 
 // Tool returns the path of a file that hpcq compiles for itself. Unless there is one for
@@ -19,14 +21,14 @@ func (c *Cache) Tool(name, state string, build func(dir string) error) (path str
 		if err := os.MkdirAll(dir, 0o700); err != nil {
 			return "", fmt.Errorf("cannot make the cache (choose another folder with HPCQ_CACHE): %w", err)
 		}
-		scratch, err := os.MkdirTemp(dir, "build-")
+		work, err := scratch.Temp(dir, "build")
 		if err != nil {
 			return "", err
 		}
-		defer func() { _ = os.RemoveAll(scratch) }()
-		if err := build(scratch); err != nil {
+		defer func() { _ = os.RemoveAll(work) }()
+		if err := build(work); err != nil {
 			return "", err
-		} else if err := os.Rename(filepath.Join(scratch, name), path); err != nil {
+		} else if err := os.Rename(filepath.Join(work, name), path); err != nil {
 			return "", err
 		}
 		defer c.trim(dir)

@@ -2,68 +2,71 @@ package publish
 
 import (
 	"cmp"
+	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
+	"strings"
 
+	"github.com/hpcq/hpcq/internal/scratch"
 	"github.com/hpcq/hpcq/schemas"
 )
 
-// occupant is what lies at the destination.
-type occupant int
-
-const (
-	nothing occupant = iota
-	emptyFolder
-	database
-)
-
-func inspect(dest string, replace bool) (occupant, error) {
-	if _, err := os.Lstat(dest); errors.Is(err, fs.ErrNotExist) {
-		return nothing, nil
-	}
-	if _, err := schemas.ReadManifest(dest); errors.Is(err, fs.ErrPermission) {
-		return 0, err
-	} else if !errors.Is(err, schemas.ErrNotDatabase) {
-		if !replace {
-			return 0, fmt.Errorf("%s exists: pass --force to replace it, or choose another name with -o", dest)
-		}
-		return database, nil
-	}
-	entries, err := os.ReadDir(dest)
-	if err != nil || slices.ContainsFunc(entries, func(e os.DirEntry) bool { return !stagingName.MatchString(e.Name()) }) {
-		return 0, fmt.Errorf("%s exists and is not an hpcq database, so it is never replaced: choose another name with -o", dest)
-	}
-	return emptyFolder, nil
-}
-
 // Commit makes the staged files the database at the destination.
-func (s *Staging) Commit() error {
+func (s *Staging) Commit(ctx context.Context) error {
 	manifest, err := s.seal()
 	if err != nil {
+		return s.failure(err)
+	}
+	exists, err := inspect(s.dest, s.replace)
+	if err = cmp.Or(err, ctx.Err()); err != nil {
 		return err
 	}
-	existing, err := inspect(s.dest, s.replace)
-	if err != nil {
+	if !exists {
+		if err := s.becomeFolder(); !errors.Is(err, fs.ErrExist) { // else another ingest got there first
+			return s.failure(err)
+		}
+	}
+	if err := s.takeTurn(ctx); err != nil {
+		return cmp.Or(ctx.Err(), s.failure(err))
+	}
+	if _, err := inspect(s.dest, s.replace); err != nil {
 		return err
 	}
-	if existing == nothing {
-		if err := os.Rename(s.dir, s.dest); !errors.Is(err, fs.ErrExist) {
-			return err
-		}
-		// Another ingest got there first.
-		if _, err := inspect(s.dest, s.replace); err != nil {
+	return s.failure(s.moveIn(manifest))
+}
+
+// becomeFolder renames the staging to its destination.
+func (s *Staging) becomeFolder() error {
+	var folders []string
+	for _, f := range s.files {
+		folders = append(folders, f.Table)
+	}
+	if err := syncFolders(s.dir, folders); err != nil {
+		return err
+	} else if err := os.Rename(s.dir, s.dest); err != nil {
+		return err
+	}
+	return scratch.Sync(filepath.Dir(s.dest))
+}
+
+// syncFolders syncs some folders in dir, and then dir.
+func syncFolders(dir string, folders []string) error {
+	slices.Sort(folders)
+	for _, folder := range slices.Compact(folders) {
+		if err := scratch.Sync(filepath.Join(dir, folder)); err != nil {
 			return err
 		}
 	}
-	return s.moveIn(manifest)
+	return scratch.Sync(dir)
 }
 
 // seal gives the files their final names and writes the manifest beside them.
@@ -74,7 +77,7 @@ func (s *Staging) seal() (*schemas.Manifest, error) {
 		content.Write(f.SHA256)
 	}
 	manifest := &schemas.Manifest{
-		Format: schemas.FormatName, Version: schemas.FormatVersion,
+		Format: schemas.FormatName, Version: schemas.FormatVersion, WrittenBy: release(),
 		Generation: hex.EncodeToString(content.Sum(nil)[:8]), Tables: map[string][]schemas.File{},
 	}
 	for _, f := range files {
@@ -99,64 +102,79 @@ func (s *Staging) seal() (*schemas.Manifest, error) {
 			return nil, err
 		}
 	}
-	return manifest, writeJSON(filepath.Join(s.dir, schemas.ManifestName), manifest)
+	text, err := manifest.Encode()
+	if err != nil {
+		return nil, err
+	}
+	return manifest, writeSynced(filepath.Join(s.dir, schemas.ManifestName), text)
 }
 
-func writeJSON(path string, value any) error {
-	text, err := json.MarshalIndent(value, "", "  ")
-	if err != nil {
-		return err
+func release() string {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		return strings.TrimSpace("hpcq " + info.Main.Version)
 	}
+	return "hpcq"
+}
+
+func writeSynced(path string, content []byte) error {
 	file, err := os.Create(path)
 	if err != nil {
 		return err
 	}
-	_, err = file.Write(append(text, '\n'))
+	_, err = file.Write(content)
 	return cmp.Or(err, file.Sync(), file.Close())
 }
 
-func isTable(name string) bool {
-	return slices.ContainsFunc(schemas.Tables(), func(table *schemas.Table) bool { return table.Name == name })
-}
-
-// moveIn puts the new files beside the old ones, switches the manifest, and
-// only then removes the old files.
+// moveIn puts the new files beside the old ones, switches the manifest, and only then
+// removes the others: in its turn, they can only be old or those of a killed ingest.
 func (s *Staging) moveIn(manifest *schemas.Manifest) error {
-	fresh := filesOf(manifest)
-	for name := range fresh {
-		if err := os.MkdirAll(filepath.Join(s.dest, path.Dir(name)), 0o777); err != nil {
-			return err
+	old, _ := schemas.ReadManifest(s.dest) // nil if there is none, or a damaged one
+	before, fresh := ownFiles(s.dest, old), filesOf(manifest)
+	if err := s.switchTo(slices.Sorted(maps.Keys(fresh))); err != nil {
+		// NFS may report the failure of a rename that it has done.
+		if now, _ := schemas.ReadManifest(s.dest); now == nil || now.Generation != manifest.Generation {
+			s.undo(fresh, before)
 		}
-		if err := os.Rename(filepath.Join(s.dir, name), filepath.Join(s.dest, name)); err != nil {
-			return err
-		}
-	}
-	old := s.replacedFiles()
-	if err := os.Rename(filepath.Join(s.dir, schemas.ManifestName), filepath.Join(s.dest, schemas.ManifestName)); err != nil {
 		return err
 	}
-	for name := range old {
+	if err := scratch.Sync(s.dest); err != nil {
+		return err
+	}
+	for _, name := range before {
 		if !fresh[name] {
-			_ = os.Remove(filepath.Join(s.dest, name)) // the database is whole even if it stays
+			_ = os.Remove(s.inTurn(name)) // the database is whole even if it stays
+			if folder := path.Dir(name); !isTable(folder) {
+				removeIfEmpty(s.inTurn(folder))
+			}
 		}
 	}
 	return nil
 }
 
-// replacedFiles lists what the present manifest owns; other files may be those
-// of an ingest that is about to commit. If it is damaged, that is all tables' files.
-func (s *Staging) replacedFiles() map[string]bool {
-	if manifest, err := schemas.ReadManifest(s.dest); err == nil {
-		return filesOf(manifest)
-	}
-	names := map[string]bool{}
-	for _, table := range schemas.Tables() {
-		found, _ := fs.Glob(os.DirFS(s.dest), table.Name+"/*.parquet")
-		for _, name := range found {
-			names[name] = true
+func (s *Staging) switchTo(files []string) error {
+	var folders []string
+	for _, name := range files {
+		folders = append(folders, path.Dir(name))
+		if err := os.Mkdir(s.inTurn(path.Dir(name)), 0o777); err != nil && !errors.Is(err, fs.ErrExist) {
+			return err
+		} else if err := os.Rename(filepath.Join(s.dir, name), filepath.Join(s.dest, name)); err != nil {
+			return err
 		}
 	}
-	return names
+	if err := syncFolders(s.dest, folders); err != nil {
+		return err
+	}
+	return os.Rename(filepath.Join(s.dir, schemas.ManifestName), filepath.Join(s.dest, schemas.ManifestName))
+}
+
+// undo removes the fresh files, but for those that were there before.
+func (s *Staging) undo(fresh map[string]bool, before []string) {
+	for name := range fresh {
+		if !slices.Contains(before, name) {
+			_ = os.Remove(s.inTurn(name)) // the next commit will try again
+			removeIfEmpty(s.inTurn(path.Dir(name)))
+		}
+	}
 }
 
 func filesOf(manifest *schemas.Manifest) map[string]bool {

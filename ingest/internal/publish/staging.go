@@ -5,9 +5,7 @@ package publish
 import (
 	"bufio"
 	"cmp"
-	"crypto/rand"
 	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"hash"
@@ -15,19 +13,20 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"sync"
-	"syscall"
 
+	"github.com/hpcq/hpcq/internal/scratch"
 	"github.com/hpcq/hpcq/schemas"
 )
 
 // Staging is a database in the making, in a hidden folder on its destination's file system.
 type Staging struct {
-	dest, dir string
-	replace   bool
+	dest    string
+	replace bool
+	scratch string
+	dir     string // the only folder in scratch, with the same name
 
 	mu    sync.Mutex
 	files []*File
@@ -37,9 +36,10 @@ type Staging struct {
 // File is one part of a table, being written.
 type File struct {
 	Content
-	file *os.File // nil if it was adopted
-	sum  hash.Hash
-	out  *bufio.Writer
+	staging *Staging
+	file    *os.File // nil if it was adopted
+	sum     hash.Hash
+	out     *bufio.Writer
 }
 
 // Content describes a finished File.
@@ -50,72 +50,55 @@ type Content struct {
 	SHA256      []byte
 }
 
-// Check says why Begin would refuse what lies at dest, if there is a reason.
-func Check(dest string, replace bool) error {
-	_, err := inspect(dest, replace)
-	return err
-}
-
 // Begin checks that a database may be written to dest, and starts it.
 func Begin(dest string, replace bool) (*Staging, error) {
-	existing, err := inspect(dest, replace)
+	exists, err := inspect(dest, replace)
 	if err != nil {
 		return nil, err
 	}
 	home := filepath.Dir(dest)
-	if existing != nothing {
+	if exists {
+		scratch.Sweep(home)
 		home = dest // which may be a mount point, or the only folder that the user can write to
 	}
 	return begin(dest, home, replace)
 }
 
 func begin(dest, home string, replace bool) (*Staging, error) {
-	removeAbandoned(home)
-	// os.MkdirTemp would ignore the umask, and this folder may become the database.
-	dir := filepath.Join(home, fmt.Sprintf(".hpcq-staging-%s-%d-%s", hostTag(), os.Getpid(), rand.Text()[:8]))
-	if err := os.Mkdir(dir, 0o777); err != nil {
-		return nil, fmt.Errorf("cannot write to %s: %w", home, errors.Unwrap(err))
+	folder, err := scratch.Stage(home)
+	if err != nil {
+		return nil, &fs.PathError{Op: "cannot write to", Path: home, Err: errors.Unwrap(err)}
 	}
-	return &Staging{dest: dest, dir: dir, replace: replace}, nil
+	s := &Staging{dest: dest, replace: replace, scratch: folder, dir: filepath.Join(folder, filepath.Base(folder))}
+	if err := os.Mkdir(s.dir, 0o777); err != nil {
+		s.Discard()
+		return nil, s.failure(err)
+	}
+	return s, nil
 }
 
-var stagingName = regexp.MustCompile(`^\.hpcq-staging-([0-9a-f]+)-(\d+)-\w+$`)
+var errTakenAway = errors.New("its unfinished files were removed, perhaps by another hpcq that took this one for dead")
 
-// IsStaging reports whether a name is that of a staging's folder.
-func IsStaging(name string) bool { return stagingName.MatchString(name) }
-
-// hostTag tells apart the places in which a process id means the same process.
-func hostTag() string {
-	host, _ := os.Hostname()
-	namespace, _ := os.Readlink("/proc/self/ns/pid")
-	sum := sha256.Sum256([]byte(host + namespace))
-	return hex.EncodeToString(sum[:6])
-}
-
-// removeAbandoned clears up after killed ingests. Only those of this host can be known to be dead.
-func removeAbandoned(home string) {
-	entries, _ := os.ReadDir(home)
-	for _, entry := range entries {
-		match := stagingName.FindStringSubmatch(entry.Name())
-		if match == nil || match[1] != hostTag() {
-			continue
-		}
-		if pid, err := strconv.Atoi(match[2]); err == nil && errors.Is(syscall.Kill(pid, 0), syscall.ESRCH) {
-			_ = os.RemoveAll(filepath.Join(home, entry.Name())) // another ingest will try again
+// failure names the destination in place of the hidden file that a call has failed on.
+func (s *Staging) failure(err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		if _, gone := os.Stat(s.dir); gone != nil {
+			err = errTakenAway
 		}
 	}
+	return scratch.CannotWrite(s.dest, err)
 }
 
 // Create starts a part of a table. Parts are listed in the order of their numbers.
 func (s *Staging) Create(table string, part int) (*File, error) {
 	if err := os.Mkdir(filepath.Join(s.dir, table), 0o777); err != nil && !errors.Is(err, fs.ErrExist) {
-		return nil, err
+		return nil, s.failure(err)
 	}
 	file, err := os.OpenFile(filepath.Join(s.dir, table, strconv.Itoa(part)), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
-		return nil, err
+		return nil, s.failure(err)
 	}
-	f := &File{Content: Content{Table: table, Part: part}, file: file, sum: sha256.New()}
+	f := &File{Content: Content{Table: table, Part: part}, staging: s, file: file, sum: sha256.New()}
 	f.out = bufio.NewWriterSize(io.MultiWriter(file, f.sum), 64<<10)
 	s.add(f)
 	return f, nil
@@ -151,22 +134,24 @@ func (f *File) Path() string { return f.file.Name() }
 
 func (f *File) Write(data []byte) (int, error) {
 	f.Bytes += int64(len(data))
-	return f.out.Write(data)
+	n, err := f.out.Write(data)
+	return n, f.staging.failure(err)
 }
 
 // Finish closes a file that holds the given number of rows.
 func (f *File) Finish(rows int64) error {
 	err := cmp.Or(f.out.Flush(), f.file.Sync(), f.file.Close())
 	f.Rows, f.SHA256, f.out = rows, f.sum.Sum(nil), nil
-	return err
+	return f.staging.failure(err)
 }
 
-// Discard removes all that has not been committed.
-func (s *Staging) Discard() error {
+// Discard removes all that has not been committed, and ends the staging's turn. What stays is left to a later ingest.
+func (s *Staging) Discard() {
 	for _, f := range s.files {
 		_ = f.file.Close() // most are closed already, or were never open
 	}
-	return os.RemoveAll(s.dir)
+	_ = os.RemoveAll(s.dir)
+	removeIfEmpty(filepath.Dir(s.dir))
 }
 
 func (s *Staging) sortedFiles() []*File {
