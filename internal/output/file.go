@@ -1,7 +1,7 @@
 package output
 
 import (
-	"crypto/rand"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -9,7 +9,11 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 
+	"golang.org/x/sys/unix"
+
+	"github.com/hpcq/hpcq/internal/scratch"
 	"github.com/hpcq/hpcq/schemas"
 )
 
@@ -46,22 +50,45 @@ func WriteFile(path string, write func(io.Writer) error) error {
 	if db := enclosingDatabase(target); db != "" {
 		return fmt.Errorf("cannot write %s: it lies inside the database %s", path, db)
 	}
-	// Unlike os.CreateTemp, this leaves the permissions to the umask.
-	file, err := os.OpenFile(filepath.Join(filepath.Dir(target), ".hpcq-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if old != nil && errors.Is(unix.Access(target, unix.W_OK), fs.ErrPermission) { // a rename would not ask
+		return cannotWrite(path, syscall.EACCES)
+	}
+	dir, err := scratch.Stage(filepath.Dir(target))
 	if err != nil {
 		return cannotWrite(path, err)
 	}
-	defer func() { _ = os.Remove(file.Name()) }() // gone already, unless something failed
+	defer func() { _ = os.RemoveAll(dir) }() // else a later run will
+	file, err := os.Create(filepath.Join(dir, "file"))
+	if err != nil {
+		return cannotWrite(path, err)
+	}
 	if old != nil {
 		_ = file.Chmod(old.Mode().Perm()) // some file systems have no permissions
 	}
-	if err := write(file); err != nil {
-		return errors.Join(err, file.Close())
+	out := &watchedWriter{out: file}
+	err = write(out)
+	if err = cmp.Or(cannotWrite(path, out.err), err); err != nil {
+		_ = file.Close() // it is of no use
+		return err
 	}
-	if err := errors.Join(file.Sync(), file.Close()); err != nil {
+	if err := cmp.Or(file.Sync(), file.Close()); err != nil {
+		return cannotWrite(path, err)
+	} else if err := os.Rename(file.Name(), target); err != nil {
 		return cannotWrite(path, err)
 	}
-	return os.Rename(file.Name(), target)
+	return cannotWrite(path, scratch.Sync(filepath.Dir(target)))
+}
+
+// watchedWriter keeps its first failure, which an encoder may reword or overlook.
+type watchedWriter struct {
+	out io.Writer
+	err error
+}
+
+func (w *watchedWriter) Write(data []byte) (int, error) {
+	n, err := w.out.Write(data)
+	w.err = cmp.Or(w.err, err)
+	return n, err
 }
 
 // realPath resolves the links in the path of a file that need not exist.
@@ -91,9 +118,4 @@ func enclosingDatabase(path string) string {
 	return ""
 }
 
-func cannotWrite(path string, err error) error {
-	if cause, ok := errors.AsType[*fs.PathError](err); ok {
-		err = cause.Err
-	}
-	return fmt.Errorf("cannot write %s: %w", path, err)
-}
+func cannotWrite(path string, err error) error { return scratch.CannotWrite(path, err) }
