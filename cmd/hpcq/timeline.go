@@ -1,12 +1,10 @@
 package main
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"strings"
 	"time"
@@ -14,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hpcq/hpcq/internal/canvas"
+	files "github.com/hpcq/hpcq/internal/output"
 	"github.com/hpcq/hpcq/internal/palette"
 	"github.com/hpcq/hpcq/internal/picture"
 	"github.com/hpcq/hpcq/internal/report"
@@ -102,11 +101,7 @@ says that it is approximate. To zoom and pan, run hpcq tui and press 5.`,
 		case output == "":
 			return a.printSheet(sheet, dark)
 		}
-		var image bytes.Buffer
-		if err := writeImage(&image, sheet.Draw(palette.New(dark, false)), dark); err != nil {
-			return err
-		}
-		return os.WriteFile(output, image.Bytes(), 0o666)
+		return files.WriteFile(output, func(out io.Writer) error { return writeImage(out, sheet.Draw(palette.New(dark, false)), dark) })
 	}
 	return command
 }
