@@ -12,7 +12,7 @@ import (
 var update = flag.Bool("update", false, "rewrite expected output")
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"hpcq": main})
+	testscript.Main(m, map[string]func(){"hpcq": main, "watched-hpcq": watchedMain})
 }
 
 // binary returns the path of a program that behaves as hpcq does.
