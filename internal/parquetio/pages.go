@@ -84,6 +84,9 @@ func OpenGroups[Row any](in io.ReaderAt, size int64, table schemas.TableOf[Row],
 }
 
 func groupBounds(group *file.RowGroupReader, place int) Bounds {
+	if place == absent {
+		return Bounds{1, 0, true}
+	}
 	chunk, err := group.MetaData().ColumnChunk(place)
 	if err != nil {
 		return unbounded
@@ -139,7 +142,10 @@ func (g *Group[Row]) readIndex(index *metadata.RowGroupPageIndexReader, keys []i
 		rows = location.FirstRowIndex
 	}
 	for key, place := range keys {
-		column, err := index.GetColumnIndex(place)
+		var column metadata.ColumnIndex
+		if place != absent {
+			column, err = index.GetColumnIndex(place)
+		}
 		if err != nil {
 			return nil, err
 		} else if column != nil && len(column.GetNullPages()) != len(pages) {
