@@ -115,7 +115,7 @@ func (s *Session) confine(ctx context.Context) error {
 	return s.conn.Exec(ctx, `SET search_path = 'main,`+OwnSchema+`';
 		SET parquet_metadata_cache = true;
 		SET allowed_paths = [`+strings.Join(paths, ", ")+`];
-		SET allowed_directories = [`+sqltext.String(descriptors)+`];
+		SET allowed_directories = [`+strings.Join(append(s.foldersOfFiles(), sqltext.String(descriptors)), ", ")+`];
 		SET enable_external_access = false;
 		SET lock_configuration = true`)
 }
