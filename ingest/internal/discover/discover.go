@@ -124,6 +124,9 @@ func locate(input string) (p place, home string, err error) {
 	case err != nil:
 		return p, "", err
 	case info.IsDir() && isDatabase(absolute):
+		if _, err := schemas.ReadManifest(input); errors.Is(err, schemas.ErrNewerFormat) {
+			return p, "", err
+		}
 		return p, "", fmt.Errorf("%s is an hpcq database already", input)
 	case info.IsDir():
 		return place{path: absolute, shown: filepath.Clean(input)}, absolute, nil
