@@ -35,8 +35,7 @@ const (
 	listing    = "Function : scale\n/*0000*/ EXIT ; /* 0x000000000000794d */\n/* 0x000fea0003800000 */\n"
 )
 
-// everyTable returns inputs and options that give every stored table a row.
-func everyTable(t *testing.T) ([]string, ingest.Options) {
+func generatedInputs(t *testing.T) string {
 	dir := ingesttest.Files(t, "events.json", eventsTrace, "details.csv", detailsPage, "source.csv", sourcePage,
 		"notes.txt", "unread", "damaged.hpcrun", strings.Repeat("no profile ", 20))
 	copied := valuestest.New().Buffer("", 8).Record('C', "clEnqueueWriteBuffer", 0).Record('X', 1, 0).Record('E', 0, 1, "", 8, 0, "\xab").Record('Z')
@@ -45,7 +44,12 @@ func everyTable(t *testing.T) ([]string, ingest.Options) {
 	p.Main().Placeholder("GPUKernl").Call("gpubins/k.gpubin", 0x100).Set("GINS", 3)
 	p.Write(t, dir)
 	gen.WriteStruct(t, dir, "gpubins/k.gpubin", `<F n="k.cu">`+gen.Function("sampled", 0x100, 1)+`</F>`)
-	inputs := []string{dir}
+	return dir
+}
+
+// everyTable returns inputs and options that give every stored table a row.
+func everyTable(t *testing.T) ([]string, ingest.Options) {
+	inputs := []string{generatedInputs(t)}
 	for _, name := range []string{
 		"hpctoolkit/mpi-late-rank", "hpctoolkit/opencl-two-queues", "hpctoolkit/compiler", "hpctoolkit/partial-unwinds/database", "hpctoolkit/inlined-cxx",
 		"pytorch/ddp-two-ranks-cpu", "pytorch/generated-gpu", "damaged/two-files-one-rank", "perf", "pprof", "proton", "triton-viz",

@@ -84,3 +84,23 @@ func FuzzManifest(f *testing.F) {
 		}
 	})
 }
+
+func TestNoFlippedBitOfAManifestGoesUnnoticed(t *testing.T) {
+	m, dir := Manifest{Format: FormatName, Version: 1, Generation: "0f", Tables: map[string][]File{}}, t.TempDir()
+	for _, name := range []string{"run", "frames", "contexts", "outline"} {
+		m.Tables[name] = []File{{Path: name + "/0.parquet", Rows: 2, Bytes: 4, SHA256: "0f"}}
+	}
+	text, err := m.Encode()
+	if got, failure := readManifestOf(t, dir, string(text)); err != nil || failure != nil || !got.IsSealed {
+		t.Fatal(got, err, failure)
+	}
+	for at := range text {
+		for _, bit := range []byte{1, 1 << 5} {
+			text[at] ^= bit
+			if got, err := readManifestOf(t, dir, string(text)); err == nil && got.IsSealed {
+				t.Errorf("accepted: %s", text)
+			}
+			text[at] ^= bit
+		}
+	}
+}

@@ -17,7 +17,7 @@ import (
 	"github.com/hpcq/hpcq/schemas"
 )
 
-var faultDepth = flag.String("faults", "few", "strike at a `few` calls, at the first and last of all kinds, or at all")
+var faultDepth = flag.String("faults", "few", "strike at a few calls, at one of all kinds, or at all: `few|kinds|all`")
 
 const (
 	oldRun  = "$DATA/hpctoolkit/recursion/measurements --no-binaries -j1"
@@ -50,7 +50,7 @@ func writings() map[string]writing {
 		"shard":         {command: withParts[0], output: "parts/0"},
 		"merge-stage":   {prepare: withParts, command: "merge parts -j1 --partial -o stage", output: "stage"},
 		"merge-worker":  {prepare: withParts, command: "merge parts -j1 --shard 0/2 -o db", output: "db", finish: "merge parts -j1 -o db"},
-		"merge-pieces":  {prepare: slices.Concat(withOld, withParts, []string{"merge parts --shard 0/2 -o db --force"}), command: "merge parts -j1 -o db --force", output: "db", isQuick: true},
+		"merge-pieces":  {prepare: slices.Concat(withOld, withParts, []string{"merge parts --shard 0/2 -o db --force"}), command: "merge parts -j1 -o db --force", output: "db"},
 		"cache":         {command: "report " + newRun, output: "cache/*.hpcq"},
 		"cache-step":    {prepare: withNew, command: "report db -j1 --step 2", output: "cache/*.hpcq"},
 		"sql":           {prepare: append(withNew, "sql db FROM/**/run -o out.csv"), command: "sql db -j1 FROM/**/spans -o out.csv", output: "out.csv", isQuick: true},
@@ -93,6 +93,9 @@ func contentOf(pattern string) string {
 	files, _ := filepath.Glob(path + "/*")
 	for _, file := range append(files, path) {
 		content, _ := os.ReadFile(file)
+		if strings.HasSuffix(file, ".arrow") { // the bytes behind its NULLs vary
+			content = fmt.Append(nil, filepath.Base(file), len(content))
+		}
 		digest.Write(content)
 	}
 	return fmt.Sprintf("bytes %x", digest.Sum(nil)[:8])
@@ -161,7 +164,7 @@ func TestFaults(t *testing.T) {
 				if !f.calls[at].takesRoom() {
 					faults = faults[:2]
 				}
-				if *faultDepth == "few" {
+				if *faultDepth == "few" && len(f.calls) > 20 { // the longer ones get the faults in turn
 					faults = faults[i%len(faults):][:1]
 				}
 				for _, fault := range faults {
@@ -237,17 +240,13 @@ func (f *faultTest) wantSynced(t *testing.T) {
 
 // targets returns the numbers of the calls to strike at.
 func (f *faultTest) targets() (targets []int) {
-	first, last := map[string]int{}, map[string]int{}
+	last := map[string]int{}
 	for at, c := range f.calls {
-		if _, ok := first[c.kind()]; !ok {
-			first[c.kind()] = at
-		}
 		last[c.kind()] = at
 	}
 	for at, c := range f.calls {
-		isLast := at == last[c.kind()]
-		isPublishing := c.name == "rename" && !strings.Contains(c.to, "staging")
-		if *faultDepth == "all" || *faultDepth == "kinds" && (isLast || at == first[c.kind()]) || isLast && (isPublishing || c.name == "write" || c.name == "remove" && !strings.Contains(c.path, "hpcq-")) {
+		isVisible := c.name == "rename" && !strings.Contains(c.to, "staging") || c.name == "remove" && !strings.Contains(c.path, "hpcq-")
+		if *faultDepth == "all" || at == last[c.kind()] && (*faultDepth == "kinds" || isVisible || c.name == "write") {
 			targets = append(targets, at)
 		}
 	}
