@@ -96,3 +96,16 @@ func TestUmaskIsHonoured(t *testing.T) {
 		ingesttest.Equal(t, name, info.Mode().Perm(), map[bool]fs.FileMode{true: 0o770, false: 0o660}[info.IsDir()])
 	}
 }
+
+// The less memory there is, the earlier comes the first spill, which fails.
+func TestASpillThatFailsLosesNothingInSilence(t *testing.T) {
+	for _, name := range []string{"pytorch/generated-gpu", "pytorch/jax-cpu", "perf", "proton", "triton-viz/add.tvz", "kernel/pages", "hpctoolkit/recursion/measurements"} {
+		for _, memory := range []int64{1 << 6, 1 << 12, 1 << 16, 1 << 20} {
+			dir := t.TempDir()
+			options := ingest.Options{Memory: memory, TempDir: dir + "/absent", KeepGoing: true, NoBinaries: true}
+			_, err := ingest.Ingest(t.Context(), []string{ingesttest.Testdata(name)}, dir+"/db", options)
+			wantError(t, err, "choose another folder with --tmp")
+			ingesttest.Equal(t, "what is left", contents(t, dir), nil)
+		}
+	}
+}

@@ -11,6 +11,7 @@ import (
 	"github.com/hpcq/hpcq/ingest/internal/discover"
 	"github.com/hpcq/hpcq/ingest/internal/publish"
 	"github.com/hpcq/hpcq/ingest/internal/sink"
+	"github.com/hpcq/hpcq/internal/scratch"
 	"github.com/hpcq/hpcq/schemas"
 )
 
@@ -80,6 +81,8 @@ func (o *Options) inspectPart(dest string, wanted schemas.Part) (isDone bool, er
 	switch there := manifest.Part; {
 	case there.Ingest == wanted.Ingest && there.Of == wanted.Of && there.Shards == wanted.Shards:
 		o.Force = true
+		scratch.Sweep(filepath.Dir(dest)) // the run that wrote it may have been killed afterwards
+		scratch.Sweep(dest)
 		return there.Files == wanted.Files && isWhole(dest, there), nil
 	case o.ReplaceStale:
 		o.Force = true

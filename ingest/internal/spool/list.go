@@ -54,9 +54,9 @@ func (l *List[T]) Seal() error {
 // Len returns the number of items.
 func (l *List[T]) Len() int64 { return l.length }
 
-// Cursor returns a reader of the list from its start.
+// Cursor returns a reader of the list from its start. A list that has failed gives only its error.
 func (l *List[T]) Cursor() *Cursor[T] {
-	return &Cursor[T]{spool: l.spool, blocks: l.blocks, changes: l.changes}
+	return &Cursor[T]{spool: l.spool, blocks: l.blocks, changes: l.changes, Err: l.err}
 }
 
 // Each visits the items of a list, which may be nil, in order.
