@@ -30,11 +30,12 @@ func (p *Profile) makesSense(metrics map[MetricID]bool) bool {
 
 // checkInput needs the input's profiles to be in place.
 func (o *origin) checkInput(in *Input) error {
-	isNoProfile := func(place int) bool { return !isPlace(place, len(in.Profiles)) }
+	profiles := len(in.Profiles) // a stage lets go of them before it reads the lists
+	isNoProfile := func(place int) bool { return !isPlace(place, profiles) }
 	if in.StepProfiles != nil && len(in.StepProfiles) != len(in.Steps) || slices.ContainsFunc(in.StepProfiles, isNoProfile) {
 		return o.archive.Damaged()
 	}
-	demand(o, in.Memory, func(e *MemoryEvent) bool { return isPlace(e.Profile, len(in.Profiles)) })
+	demand(o, in.Memory, func(e *MemoryEvent) bool { return isPlace(e.Profile, profiles) })
 	page := in.Page
 	if page == nil {
 		return nil
