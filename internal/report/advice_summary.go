@@ -17,20 +17,23 @@ const (
 )
 
 // quickFindings returns a run's findings if they are at hand or cheap, and else nil.
-func quickFindings(ctx context.Context, db *query.DB, name string) []schemas.Finding {
+func quickFindings(ctx context.Context, db *query.DB, name string) ([]schemas.Finding, error) {
 	var rows int64
 	for _, table := range []*schemas.Table{schemas.Spans.Table, schemas.Contexts.Table, schemas.Costs.Table, schemas.Accesses.Table} {
 		rows += db.Manifest().Rows(table.Name)
 	}
 	if rows > smallRun && !db.HasResults(schemas.Findings.Table) {
-		return nil
+		return nil, nil
 	}
 	db.LeaveCacheAlone()
 	advice, err := Advise(ctx, db, name, 0)
 	if err != nil {
-		return nil // the rest of the summary stands without them, and hpcq advise gives the reason
+		if faults, _ := db.Check(ctx); len(faults) > 0 {
+			return nil, err
+		}
+		return nil, nil // the rest of the summary stands without them, and hpcq advise gives the reason
 	}
-	return advice.Findings
+	return advice.Findings, nil
 }
 
 func (s *Summary) writeFindings(p page) {

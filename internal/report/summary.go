@@ -83,7 +83,9 @@ func Summarise(ctx context.Context, db *query.DB, name string) (*Summary, error)
 	if len(profile.Columns) > 0 {
 		s.Paths, s.Functions = briefTree(profile), topFunctions(profile)
 	}
-	s.Findings = quickFindings(ctx, db, name)
+	if s.Findings, err = quickFindings(ctx, db, name); err != nil {
+		return nil, err
+	}
 	problems, err := query.ReadAll(ctx, db, schemas.Problems)
 	s.Problems = append(s.Problems, problems...)
 	return s, err
