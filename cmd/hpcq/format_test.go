@@ -221,6 +221,8 @@ func TestDamageGivesOneLineOrTheRightAnswer(t *testing.T) {
 			lines := readers[:1]
 			if name == "frames" && kind == "flipped" || *damagesAll && (kind == "flipped" || name == "manifest" || name == "spans") {
 				lines = readers
+			} else if name == "spans" && kind == "flipped" {
+				lines = readers[:2] // only a summary's findings need them
 			} else if !*damagesAll && name != "manifest" && name != "spans" {
 				continue
 			}
