@@ -1,8 +1,10 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -38,10 +40,11 @@ func TestRivalIngests(t *testing.T) {
 			continue
 		}
 		prepared, force := newSite(t), ""
-		if start == "database" {
+		switch start {
+		case "database":
 			prepared.mustRun(t, rival)
 			force = " --force"
-		} else if start == "empty" {
+		case "empty":
 			mustDo(t, os.Mkdir(prepared.path("db"), 0o777))
 		}
 		alone, other := prepared.clone(t), prepared.clone(t)
@@ -95,6 +98,25 @@ func TestAnIngestWaitsForItsTurn(t *testing.T) {
 	})
 	if s.mustRun(t, "check db"); first.status != 0 {
 		t.Errorf("%+v", first)
+	}
+}
+
+func TestAFolderIsReplacedWhereNamesCannotBeExchanged(t *testing.T) {
+	s, table := newSite(t), "out.arrow/run.arrow"
+	s.mustRun(t, withOld...)
+	mustDo(t, errors.Join(os.Mkdir(s.path("out.arrow"), 0o777), os.WriteFile(s.path(table), []byte("old"), 0o666)))
+	var between []string
+	end := s.watch(t, "export db -o out.arrow", func(c call) syscall.Errno {
+		if c.name == "exchange" {
+			return syscall.EINVAL
+		} else if c.to == "out.arrow" {
+			between, _ = filepath.Glob(s.path("out.arrow.old-*/run.arrow"))
+		}
+		return 0
+	})
+	left, _ := filepath.Glob(s.path("*out.arrow*"))
+	if content, _ := os.ReadFile(s.path(table)); end.status != 0 || len(between) != 1 || len(left) != 1 || !strings.HasPrefix(string(content), "ARROW") {
+		t.Errorf("%+v; between the steps %v, and then %v", end, between, left)
 	}
 }
 

@@ -48,15 +48,15 @@ func WriteFolder(path, suffix string, fill func(dir string) error) error {
 	exists, err := mayReplace(path, target, suffix)
 	if err != nil {
 		return err
-	} else if exists {
-		err = exchange(dir, target)
-	} else {
-		err = os.Rename(dir, target)
 	}
-	if err == nil {
-		err = scratch.Sync(filepath.Dir(target))
+	publish := os.Rename
+	if exists {
+		publish = exchange
 	}
-	return cannotWrite(path, err)
+	if err := publish(dir, target); err != nil {
+		return cannotWrite(path, err)
+	}
+	return cannotWrite(path, scratch.Sync(filepath.Dir(target)))
 }
 
 func mayReplace(path, target, suffix string) (exists bool, _ error) {
