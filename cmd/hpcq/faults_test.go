@@ -230,6 +230,7 @@ func (f *faultTest) wantSynced(t *testing.T) {
 			}
 			unsynced[filepath.Dir(c.to)] = true
 		case "remove":
+			delete(unsynced, c.path)
 			if strings.HasSuffix(c.path, ".parquet") && !isHidden(c.path) && unsynced[f.output] {
 				t.Errorf("%s comes before the sync of the manifest's name", c)
 				return
