@@ -57,7 +57,7 @@ func TestReadManifest(t *testing.T) {
 		good[:len(good)/2]:    "is damaged",
 		strings.Replace(good, `_version":1`, `_version":999`, 1):      "upgrade hpcq",
 		strings.Replace(good, `_version":1`, `_version":0`, 1):        "no format version",
-		strings.Replace(good, `"spans":`, `"other":`, 1):              "no file for table spans",
+		strings.Replace(good, `"frames":`, `"other":`, 1):             "no file for table frames",
 		strings.Replace(good, `"costs/0.`, `"costs/../../mine/0.`, 1): "is not a file of table",
 	} {
 		_, err := readManifestOf(t, dir, text)
@@ -83,4 +83,24 @@ func FuzzManifest(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestNoFlippedBitOfAManifestGoesUnnoticed(t *testing.T) {
+	m, dir := Manifest{Format: FormatName, Version: 1, Generation: "0f", Tables: map[string][]File{}}, t.TempDir()
+	for _, name := range []string{"run", "frames", "contexts", "outline"} {
+		m.Tables[name] = []File{{Path: name + "/0.parquet", Rows: 2, Bytes: 4, SHA256: "0f"}}
+	}
+	text, err := m.Encode()
+	if got, failure := readManifestOf(t, dir, string(text)); err != nil || failure != nil || !got.IsSealed {
+		t.Fatal(got, err, failure)
+	}
+	for at := range text {
+		for _, bit := range []byte{1, 1 << 5} {
+			text[at] ^= bit
+			if got, err := readManifestOf(t, dir, string(text)); err == nil && got.IsSealed {
+				t.Errorf("accepted: %s", text)
+			}
+			text[at] ^= bit
+		}
+	}
 }

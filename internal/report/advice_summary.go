@@ -17,20 +17,23 @@ const (
 )
 
 // quickFindings returns a run's findings if they are at hand or cheap.
-func quickFindings(ctx context.Context, db *rundb.DB, name string) (_ []schemas.Finding, ok bool) {
+func quickFindings(ctx context.Context, db *rundb.DB, name string) (_ []schemas.Finding, ok bool, _ error) {
 	var rows int64
 	for _, table := range []*schemas.Table{schemas.Spans.Table, schemas.Contexts.Table, schemas.Costs.Table, schemas.Accesses.Table} {
 		rows += db.Manifest().Rows(table.Name)
 	}
 	if rows > smallRun && !db.HasResults(schemas.Findings.Table) {
-		return nil, false
+		return nil, false, nil
 	}
 	db.LeaveCacheAlone()
 	advice, err := Advise(ctx, db, name, 0)
 	if err != nil {
-		return nil, false // the rest of the summary stands without them, and hpcq advise gives the reason
+		if faults, _ := db.Check(ctx); len(faults) > 0 {
+			return nil, false, err
+		}
+		return nil, false, nil // the rest of the summary stands without them, and hpcq advise gives the reason
 	}
-	return advice.Findings, true
+	return advice.Findings, true, nil
 }
 
 func (s *Summary) writeFindings(p page) {

@@ -84,7 +84,9 @@ func Summarise(ctx context.Context, db *rundb.DB, name string) (*Summary, error)
 	if len(profile.Columns) > 0 {
 		s.Paths, s.Functions = briefTree(profile), topFunctions(profile)
 	}
-	s.Findings, s.IsAdvised = quickFindings(ctx, db, name)
+	if s.Findings, s.IsAdvised, err = quickFindings(ctx, db, name); err != nil {
+		return nil, err
+	}
 	problems, err := rundb.ReadAll(ctx, db, schemas.Problems)
 	s.Problems = append(s.Problems, problems...)
 	return s, err

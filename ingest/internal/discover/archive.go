@@ -15,6 +15,7 @@ import (
 	"github.com/hpcq/hpcq/ingest/internal/sink"
 	"github.com/hpcq/hpcq/ingest/internal/unpack"
 	"github.com/hpcq/hpcq/internal/limits"
+	"github.com/hpcq/hpcq/internal/scratch"
 )
 
 const tarBlock = 512
@@ -32,7 +33,7 @@ func isArchive(file string) bool {
 
 // unpack copies an archive's files to a temporary folder and points p at it.
 func (f *Found) unpack(ctx context.Context, p *place) error {
-	dir, err := os.MkdirTemp(f.search.TempDir, "hpcq-unpacked-")
+	dir, err := scratch.Temp(f.search.TempDir, "unpacked")
 	if err != nil {
 		return fmt.Errorf("cannot unpack %s (choose another folder with --tmp): %w", p.shown, err)
 	}
