@@ -65,8 +65,8 @@ func TestAFlagIsAlikeInEveryCommand(t *testing.T) {
 	}
 }
 
-// call runs hpcq in dir on a screen of 80 columns.
-func call(t *testing.T, dir string, args ...string) (stdout, stderr string, status int) {
+// callIn runs hpcq in dir on a screen of 80 columns.
+func callIn(t *testing.T, dir string, args ...string) (stdout, stderr string, status int) {
 	t.Helper()
 	var out, errs strings.Builder
 	command := exec.Command(binary(t), args...)
@@ -84,7 +84,7 @@ func TestHelpAndMistakesAreAlikeInEveryCommand(t *testing.T) {
 	dir := t.TempDir()
 	for _, command := range ownCommands() {
 		name := command.Name()
-		help, _, _ := call(t, dir, name, "--help")
+		help, _, _ := callIn(t, dir, name, "--help")
 		if command.Example == "" || !strings.Contains(help, command.Example) {
 			t.Errorf("%s has no examples", name)
 		}
@@ -93,16 +93,16 @@ func TestHelpAndMistakesAreAlikeInEveryCommand(t *testing.T) {
 				t.Errorf("the help of %s is too wide: %s", name, line)
 			}
 		}
-		stdout, stderr, status := call(t, dir, name, "--memroy", "1GiB")
+		stdout, stderr, status := callIn(t, dir, name, "--memroy", "1GiB")
 		if want := "hpcq: unknown flag: --memroy\nDid you mean --memory?\nRun 'hpcq " + name + " --help' for usage.\n"; status != exitUsage || stdout != "" || stderr != want {
 			t.Errorf("%s with a mistyped flag: status %d, %q, %q", name, status, stdout, stderr)
 		}
 		if strings.HasPrefix(command.Use, name+" DB") && name != "tui" {
-			if _, stderr, status := call(t, dir, name); status != exitUsage || !strings.Contains(stderr, "name a database") {
+			if _, stderr, status := callIn(t, dir, name); status != exitUsage || !strings.Contains(stderr, "name a database") {
 				t.Errorf("%s without a database: status %d, %q", name, status, stderr)
 			}
 			args := append([]string{name, "absent"}, map[string][]string{"analyze": {"idle"}, "export": {"-o", "a.html"}}[name]...)
-			if stdout, stderr, status := call(t, dir, args...); status != exitFailed || stdout != "" || !strings.Contains(stderr, "absent") {
+			if stdout, stderr, status := callIn(t, dir, args...); status != exitFailed || stdout != "" || !strings.Contains(stderr, "absent") {
 				t.Errorf("%s of no such file: status %d, %q, %q", name, status, stdout, stderr)
 			}
 		}

@@ -26,7 +26,7 @@ func (a *app) manCommand() *cobra.Command {
 }
 
 func writePages(command *cobra.Command, dir string, b build) error {
-	page := manpage.Of(command, b.Release, b.day())
+	page := manpage.Of(command, b.Release, b.CommitDate)
 	if err := os.WriteFile(filepath.Join(dir, manpage.Name(command)+".1"), []byte(page), 0o666); err != nil {
 		return err
 	}

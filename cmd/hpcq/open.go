@@ -72,7 +72,7 @@ func (a *app) openWhole(ctx context.Context, path string) (*rundb.DB, error) {
 }
 
 // openStream ingests what can be read only once. An open database needs no name, so none is left.
-func (a *app) openStream(ctx context.Context, input, steps string) (*query.DB, error) {
+func (a *app) openStream(ctx context.Context, input, steps string) (*rundb.DB, error) {
 	dir, err := scratch.Temp(a.limits.TempDir, "database")
 	if err != nil {
 		return nil, err

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -100,8 +101,8 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 	started := false // what fails before a command starts is the command line's fault
-	root.PersistentPreRunE = func(*cobra.Command, []string) error {
-		err := a.limits.apply()
+	root.PersistentPreRunE = func(command *cobra.Command, args []string) error {
+		err := cmp.Or(a.limits.apply(), spareInputs(command, args))
 		started, a.reading.tempDir = err == nil, a.limits.TempDir
 		return err
 	}

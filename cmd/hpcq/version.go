@@ -19,14 +19,14 @@ const release = "1.0.0"
 
 // build says which program this is. The commit is unknown to one that was not built in a clone.
 type build struct {
-	Release       string  `json:"release"`
-	Commit        *string `json:"commit"`
-	CommitTime    *string `json:"commit_time"`
-	Modified      bool    `json:"modified"`
-	Go            string  `json:"go"`
-	Platform      string  `json:"platform"`
-	DuckDB        string  `json:"duckdb"`
-	FormatVersion int     `json:"format_version"`
+	Release       string `json:"release"`
+	Commit        string `json:"commit"`
+	CommitDate    string `json:"commit_date"`
+	Modified      bool   `json:"modified"`
+	Go            string `json:"go"`
+	Platform      string `json:"platform"`
+	DuckDB        string `json:"duckdb"`
+	FormatVersion int    `json:"format_version"`
 }
 
 func thisBuild() build {
@@ -38,9 +38,9 @@ func thisBuild() build {
 		for _, setting := range info.Settings {
 			switch setting.Key {
 			case "vcs.revision":
-				b.Commit = &setting.Value
+				b.Commit = setting.Value
 			case "vcs.time":
-				b.CommitTime = &setting.Value
+				b.CommitDate, _, _ = strings.Cut(setting.Value, "T")
 			case "vcs.modified":
 				b.Modified = setting.Value == "true"
 			}
@@ -49,18 +49,10 @@ func thisBuild() build {
 	return b
 }
 
-func (b build) day() string {
-	if b.CommitTime == nil {
-		return ""
-	}
-	day, _, _ := strings.Cut(*b.CommitTime, "T")
-	return day
-}
-
 func (b build) String() string {
 	source := ""
-	if b.Commit != nil {
-		source = fmt.Sprintf("commit %.12s of %s, ", *b.Commit, b.day())
+	if b.Commit != "" {
+		source = fmt.Sprintf("commit %.12s of %s, ", b.Commit, b.CommitDate)
 	}
 	if b.Modified {
 		source += "with changes, "

@@ -16,6 +16,7 @@ import (
 	"unsafe"
 
 	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/bitutil"
 	"github.com/apache/arrow-go/v18/arrow/cdata"
 	capi "github.com/duckdb/duckdb-go-bindings"
 )
@@ -42,7 +43,32 @@ func (c *Conn) arrowBatch(chunk capi.DataChunk, schema *arrow.Schema) (arrow.Rec
 	if err := takeError(C.duckdb_data_chunk_to_arrow(c.arrow.Ptr, chunk.Ptr, unsafe.Pointer(&array))); err != nil {
 		return nil, err
 	}
-	return cdata.ImportCRecordBatchWithSchema(&array, schema)
+	batch, err := cdata.ImportCRecordBatchWithSchema(&array, schema)
+	if err != nil {
+		return nil, err
+	}
+	for _, column := range batch.Columns() {
+		blankNulls(column.Data())
+	}
+	return batch, nil
+}
+
+// blankNulls zeroes the values of NULLs. DuckDB leaves there whatever its memory
+// held before, and an Arrow file would pass that on.
+func blankNulls(data arrow.ArrayData) {
+	for _, child := range data.Children() {
+		blankNulls(child)
+	}
+	buffers, layout := data.Buffers(), data.DataType().Layout().Buffers
+	if data.NullN() == 0 || len(layout) != 2 || layout[1].Kind != arrow.KindFixedWidth || len(data.Children()) > 0 || buffers[0] == nil {
+		return
+	}
+	valid, values, width := buffers[0].Bytes(), buffers[1].Bytes(), layout[1].ByteWidth
+	for row := data.Offset(); row < data.Offset()+data.Len(); row++ {
+		if bitutil.BitIsNotSet(valid, row) {
+			clear(values[row*width:][:width])
+		}
+	}
 }
 
 func takeError(failed unsafe.Pointer) error {
