@@ -39,11 +39,12 @@ var rules = []struct {
 		never: `ingest$|ingest/internal/tables|internal/(parquetio|store)|` + arrow + `/v\d+/parquet|` + duckDB, isDeep: true,
 	},
 	{name: "only schemas shows ingest Arrow", packages: `ingest`, never: arrow},
-	{name: "ingest reads no database through query", packages: `ingest`, never: `query|` + duckDB, isDeep: true},
-	{name: "query neither ingests nor presents", packages: `query`, never: `ingest|internal/(report|output|diff)`, isDeep: true},
-	{name: "predictions need no database", packages: `internal/predict`, except: `internal/predict/databases`, never: `query|internal/store`, isDeep: true},
+	{name: "ingest reads no database through query", packages: `ingest`, never: `query|internal/rundb|` + duckDB, isDeep: true},
+	{name: "reports need no DuckDB", packages: `internal/(rundb|report|diff|picture)`, never: `query|` + duckDB, isDeep: true},
+	{name: "query neither ingests nor presents", packages: `query|internal/rundb`, never: `ingest|internal/(report|output|diff)`, isDeep: true},
+	{name: "predictions need no database", packages: `internal/predict`, except: `internal/predict/databases`, never: `query|internal/(rundb|store)`, isDeep: true},
 	{name: "one package speaks to DuckDB", packages: own, except: `query/internal/duck|bench`, never: duckDB},
-	{name: "the terminal UI reads through query", packages: `tui`, except: `tui/internal/uitest`, never: `ingest|internal/(parquetio|store)`},
+	{name: "the terminal UI reads through typed queries", packages: `tui`, except: `tui/internal/uitest`, never: `ingest|internal/(parquetio|store)`},
 	{name: "only programs use the terminal UI", packages: own, except: `tui|cmd|bench`, never: `tui`},
 }
 
