@@ -14,7 +14,7 @@ import (
 const systemsReport = "NVIDIA Tegra Profiler Report 2025"
 
 func TestReportsAreAnsweredWithTheirCommand(t *testing.T) {
-	t.Chdir(fixture.Folder(t, "-my $run.nsys-rep", systemsReport, "renamed", "NVR\x00", "new.ncu-repz", "unknown"))
+	t.Chdir(ingesttest.Files(t, "-my $run.nsys-rep", systemsReport, "renamed", "NVR\x00", "new.ncu-repz", "unknown"))
 	for name, want := range map[string]string{
 		"-my $run.nsys-rep": "this is a report of Nsight Systems; run: nsys export --type sqlite --output './-my $run'.sqlite './-my $run.nsys-rep'",
 		"renamed":           "ncu --import renamed --csv --page raw --print-units base > renamed.raw.csv",
@@ -29,7 +29,7 @@ func TestReportsAreAnsweredWithTheirCommand(t *testing.T) {
 func TestReportsBesideExports(t *testing.T) {
 	export := fixture.SQLite(t, "CREATE TABLE StringIds (id, value)",
 		"CREATE TABLE NVTX_EVENTS AS SELECT 1 AS start, 2 AS end, 59 AS eventType, 1 AS globalTid, 'a' AS text")
-	dir := fixture.Folder(t, "rank1.nsys-rep", systemsReport, "rank1.sqlite", export, "rank10.nsys-rep", systemsReport)
+	dir := ingesttest.Files(t, "rank1.nsys-rep", systemsReport, "rank1.sqlite", export, "rank10.nsys-rep", systemsReport)
 	db := ingesttest.Ingest(t, dir)
 	db.WantProblem("closed_format", filepath.Join(dir, "rank10.nsys-rep"))
 	ingesttest.Equal(t, "problems", len(ingesttest.Rows(db, schemas.Problems)), 1)

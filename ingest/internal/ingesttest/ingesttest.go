@@ -5,12 +5,12 @@ package ingesttest
 import (
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 
 	"github.com/hpcq/hpcq/cct"
 	"github.com/hpcq/hpcq/ingest"
+	"github.com/hpcq/hpcq/internal/checkout"
 	"github.com/hpcq/hpcq/internal/store"
 	"github.com/hpcq/hpcq/schemas"
 )
@@ -24,8 +24,7 @@ type DB struct {
 
 // Recorded returns the path of a file or folder of the project's recorded runs.
 func Recorded(parts ...string) string {
-	_, here, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(here), "../../../testdata/hpctoolkit", filepath.Join(parts...))
+	return checkout.Testdata("hpctoolkit", filepath.Join(parts...))
 }
 
 // Copy returns a scratch copy of a folder.

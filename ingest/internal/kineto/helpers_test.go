@@ -2,8 +2,6 @@ package kineto_test
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -52,17 +50,7 @@ func traceWith(members string, events ...string) string {
 	return `{"traceEvents":[` + strings.Join(events, ",\n") + `]` + members + `}`
 }
 
-// folder writes pairs of a path and its content.
-func folder(t testing.TB, files ...string) string {
-	t.Helper()
-	dir := t.TempDir()
-	for pair := range slices.Chunk(files, 2) {
-		path := filepath.Join(dir, pair[0])
-		must(t, os.MkdirAll(filepath.Dir(path), 0o777))
-		must(t, os.WriteFile(path, []byte(pair[1]), 0o666))
-	}
-	return dir
-}
+var folder = ingesttest.Files
 
 func must(t testing.TB, err error) {
 	t.Helper()

@@ -18,6 +18,7 @@ import (
 	"github.com/hpcq/hpcq/cct"
 	"github.com/hpcq/hpcq/ingest"
 	"github.com/hpcq/hpcq/ingest/internal/ingesttest"
+	"github.com/hpcq/hpcq/ingest/internal/kineto"
 	"github.com/hpcq/hpcq/schemas"
 )
 
@@ -192,14 +193,6 @@ func TestTablesDependOnTheEventsAlone(t *testing.T) {
 func FuzzRead(f *testing.F) {
 	sample, err := os.ReadFile(testdata + "/pytorch/generated-gpu/trace.json")
 	must(f, err)
-	f.Add(string(sample))
-	f.Add(textOf(generate(rand.New(rand.NewPCG(1, 4)), 5)))
-	f.Add(traceOf(half("B", "step[DECODE bs=1]", 1, 0), half("E", "", 1, 5), half("C", "c", 1, 2), kernel("k", 0, -1, 0), op("a", 1, 1, `"Call stack":"a.py(1): f"`)))
-	f.Fuzz(func(t *testing.T, text string) {
-		// Try fails the test if the database does not pass its check, or if a refusal leaves files.
-		_, err := ingesttest.Try(t, ingest.Options{}, folder(t, "trace.json", text))
-		if err != nil && !strings.Contains(err.Error(), "nothing ") {
-			t.Fatal(err)
-		}
-	})
+	ingesttest.Fuzz(f, kineto.Reader{}, "trace.json", string(sample), textOf(generate(rand.New(rand.NewPCG(1, 4)), 5)),
+		traceOf(half("B", "step[DECODE bs=1]", 1, 0), half("E", "", 1, 5), half("C", "c", 1, 2), kernel("k", 0, -1, 0), op("a", 1, 1, `"Call stack":"a.py(1): f"`)))
 }

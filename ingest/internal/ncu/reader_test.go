@@ -141,7 +141,7 @@ func trace(kernel string) string {
 func TestMeasurementsAttachToATrace(t *testing.T) {
 	const traced = "void blas::(anonymous namespace)::gemm<128u, true>(float const*, int)"
 	const forward, backward = "forward > launch > " + traced, "backward > launch > " + traced
-	dir := fixture.Folder(t, "trace.json", trace(traced), "raw.csv", raw, "source.csv", source)
+	dir := ingesttest.Files(t, "trace.json", trace(traced), "raw.csv", raw, "source.csv", source)
 	db := ingesttest.Ingest(t, dir)
 	db.WantCosts("gpu_kernel_time", costs{forward: 30_000, backward: 10_000})
 	db.WantCosts("stall_long_scoreboard", costs{forward + " > blas::gemm+0x10": 750, backward + " > blas::gemm+0x10": 250})
@@ -175,7 +175,7 @@ func TestStepsKeepTheMeasurements(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	db, err := ingesttest.Try(t, ingest.Options{Steps: "1"}, fixture.Folder(t, "trace.json", string(steps), "a.csv", source))
+	db, err := ingesttest.Try(t, ingest.Options{Steps: "1"}, ingesttest.Files(t, "trace.json", string(steps), "a.csv", source))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -219,4 +219,6 @@ func TestRefusals(t *testing.T) {
 	fixture.WantRefusal(t, "nothing here is in a format", "a.csv", "Address,Source,Kernel Name\nMain Street,web,none\n")
 }
 
-func FuzzPage(f *testing.F) { fixture.Fuzz(f, ncu.Reader{}, "a.csv", raw, details, source, withLines) }
+func FuzzPage(f *testing.F) {
+	ingesttest.Fuzz(f, ncu.Reader{}, "a.csv", raw, details, source, withLines)
+}

@@ -52,7 +52,7 @@ func TestNormalisedTimesAreNotShiftedAgain(t *testing.T) {
 
 func TestProcessesKeepTheirCorrelationsAndSteps(t *testing.T) {
 	other := threadOf(20, 21)
-	dir := fixture.Folder(t, "run.sqlite", export(t,
+	dir := ingesttest.Files(t, "run.sqlite", export(t,
 		other.push("iteration 1", 50, 150), other.push("iteration 2", 150, 400), other.launch(120, 1), other.kernel("b", 500, 507, 1),
 		main.push("iteration 1", 10, 100), main.push("iteration 2", 100, 200), main.launch(120, 1), main.kernel("a", 500, 503, 1)))
 	options := ingest.Options{StepPattern: regexp.MustCompile(`^iteration (\d+)`)}
@@ -204,7 +204,7 @@ func TestRefusals(t *testing.T) {
 }
 
 func TestOnlyWhatDescribesTheRunIsCopied(t *testing.T) {
-	dir := fixture.Folder(t, "a run?#%.sqlite", export(t, "PRAGMA journal_mode = WAL", main.launch(1, 1), main.kernel("k", 5, 6, 1),
+	dir := ingesttest.Files(t, "a run?#%.sqlite", export(t, "PRAGMA journal_mode = WAL", main.launch(1, 1), main.kernel("k", 5, 6, 1),
 		"CREATE TABLE TARGET_INFO_SYSTEM_ENV (name, value); INSERT INTO TARGET_INFO_SYSTEM_ENV VALUES ('Hostname', 'node1'), ('DeviceEnvironment', 'private')",
 		"CREATE TABLE META_DATA_EXPORT (name, value); INSERT INTO META_DATA_EXPORT VALUES ('EXPORT_SCHEMA_VERSION', '3.24.0'), ('EXPORT_PARAM_INPUT_FILE', 'private')",
 		fmt.Sprintf("CREATE TABLE PROCESSES (globalPid, name); INSERT INTO PROCESSES VALUES (%d, './solver'), (%d, 'private')", main.process(), threadOf(99, 0)),
@@ -267,7 +267,7 @@ func TestAnyOrderThreadsAndMemoryGiveTheSameTables(t *testing.T) {
 	db := fixture.Ingest(t, ordered...)
 	db.WantCosts("gpu_kernel_time", want)
 	for _, options := range []ingest.Options{{Threads: 5}, {Memory: 16 << 10}} {
-		other, err := ingesttest.Try(t, options, fixture.Folder(t, shuffled...))
+		other, err := ingesttest.Try(t, options, ingesttest.Files(t, shuffled...))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -288,6 +288,6 @@ func TestBesideAnotherProfiler(t *testing.T) {
 }
 
 func FuzzExport(f *testing.F) {
-	fixture.Fuzz(f, nsys.Reader{}, "a.sqlite", export(f, capturedAt(1e18), main.push("ProfilerStep#1", 1, 90), main.row(67, "cudaLaunchKernel", 4, 8, 1, 1), main.launch(5, 1),
+	ingesttest.Fuzz(f, nsys.Reader{}, "a.sqlite", export(f, capturedAt(1e18), main.push("ProfilerStep#1", 1, 90), main.row(67, "cudaLaunchKernel", 4, 8, 1, 1), main.launch(5, 1),
 		main.kernel("k", 10, 20, 1), chain("CUDA", 1, "cudaLaunchKernel@rt", "main@app"), main.sample(1, 6, 1, "f@app", "main@app")))
 }

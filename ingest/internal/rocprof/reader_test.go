@@ -56,7 +56,7 @@ func TestEveryFormatGivesTheSameRun(t *testing.T) {
 }
 
 func TestOneRunInSeveralFormatsCountsOnce(t *testing.T) {
-	dir := fixture.Folder(t, append(csvSet("10"), "10_results.db", rocpd(t), "10_results.json", document)...)
+	dir := ingesttest.Files(t, append(csvSet("10"), "10_results.db", rocpd(t), "10_results.json", document)...)
 	ingesttest.WantSameWhenSharded(t, dir)
 	db := ingesttest.Ingest(t, dir)
 	db.WantCosts("gpu_kernel_count", costs{kernelPath: 1})
@@ -83,7 +83,7 @@ func TestSeveralProcesses(t *testing.T) {
 		"merged":        {"a.db", rocpd(t, strings.NewReplacer("@", "_2c", "10 AS pid", "20 AS pid", "11 AS tid", "21 AS tid").Replace(rocpdTables))},
 	} {
 		t.Run(name, func(t *testing.T) {
-			dir := fixture.Folder(t, files...)
+			dir := ingesttest.Files(t, files...)
 			db := ingesttest.Ingest(t, dir)
 			ingesttest.Equal(t, "profiles", profileNames(db), want)
 			ingesttest.Equal(t, "warnings", db.Warnings(), nil)
@@ -171,11 +171,11 @@ func TestRefusals(t *testing.T) {
 }
 
 func FuzzCSV(f *testing.F) {
-	fixture.Fuzz(f, rocprof.CSVReader{}, "a.csv", kernelCSV, hipCSV, markerCSV, copyCSV, resultsCSV, counterCSV)
+	ingesttest.Fuzz(f, rocprof.CSVReader{}, "a.csv", kernelCSV, hipCSV, markerCSV, copyCSV, resultsCSV, counterCSV)
 }
 
-func FuzzJSON(f *testing.F) { fixture.Fuzz(f, rocprof.JSONReader{}, "a.json", document) }
+func FuzzJSON(f *testing.F) { ingesttest.Fuzz(f, rocprof.JSONReader{}, "a.json", document) }
 
 func FuzzDatabase(f *testing.F) {
-	fixture.Fuzz(f, rocprof.DatabaseReader{}, "a.db", rocpd(f), fixture.SQLite(f, resultsTables))
+	ingesttest.Fuzz(f, rocprof.DatabaseReader{}, "a.db", rocpd(f), fixture.SQLite(f, resultsTables))
 }

@@ -14,7 +14,7 @@ import (
 )
 
 func write(t testing.TB, statements ...string) string {
-	return filepath.Join(fixture.Folder(t, "a.db", fixture.SQLite(t, statements...)), "a.db")
+	return filepath.Join(ingesttest.Files(t, "a.db", fixture.SQLite(t, statements...)), "a.db")
 }
 
 func open(ctx context.Context, t testing.TB, path string) *sqlite.File {

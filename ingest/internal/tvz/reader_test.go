@@ -10,7 +10,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hpcq/hpcq/ingest"
 	"github.com/hpcq/hpcq/ingest/internal/fixture"
 	"github.com/hpcq/hpcq/ingest/internal/ingesttest"
 	"github.com/hpcq/hpcq/ingest/internal/tvz"
@@ -162,9 +161,11 @@ func FuzzReader(f *testing.F) {
 func FuzzMembers(f *testing.F) {
 	good := shifted()
 	f.Add(good.manifest(), good.arrays[1], good.arrays[7])
+	feed := ingesttest.Feed(f, tvz.Reader{}, "a.tvz")
 	f.Fuzz(func(t *testing.T, manifest, tensor, offsets string) {
 		arrays := append([]string{}, good.arrays...)
 		arrays[1], arrays[7] = tensor, offsets
-		_, _ = ingesttest.Try(t, ingest.Options{NoSources: true}, fixture.Folder(t, "a.tvz", zipped("manifest.json", manifest, "tensors.npz", zipped(arrays...))))
+		isSeed := manifest == good.manifest() && slices.Equal(arrays, good.arrays)
+		feed(t, zipped("manifest.json", manifest, "tensors.npz", zipped(arrays...)), isSeed)
 	})
 }

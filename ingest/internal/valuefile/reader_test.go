@@ -74,7 +74,7 @@ func TestBadRecordsAreRefused(t *testing.T) {
 }
 
 func TestTablesDoNotDependOnThreads(t *testing.T) {
-	dir := fixture.Folder(t, "rank0.values", example(), "rank1.values", example())
+	dir := ingesttest.Files(t, "rank0.values", example(), "rank1.values", example())
 	one, err := ingesttest.Try(t, ingest.Options{Threads: 1}, dir)
 	if err != nil {
 		t.Fatal(err)

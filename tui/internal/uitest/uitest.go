@@ -5,13 +5,13 @@ import (
 	"flag"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/hpcq/hpcq/ingest"
+	"github.com/hpcq/hpcq/internal/checkout"
 	"github.com/hpcq/hpcq/internal/rundb"
 )
 
@@ -95,8 +95,7 @@ func Golden(t testing.TB, name, frame string) {
 func Open(t testing.TB, input string) *rundb.DB {
 	t.Helper()
 	if !filepath.IsAbs(input) {
-		_, here, _, _ := runtime.Caller(0)
-		input = filepath.Join(filepath.Dir(here), "../../../testdata", input)
+		input = checkout.Testdata(input)
 	}
 	dir := filepath.Join(t.TempDir(), "test.hpcq")
 	if _, err := ingest.Ingest(t.Context(), []string{input}, dir, ingest.Options{Threads: 2}); err != nil {
