@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 )
 
 func TestValidTracesReadAsByTheLibrary(t *testing.T) {
@@ -125,6 +126,7 @@ func FuzzScan(f *testing.F) {
 			}
 		}
 		switch valid := json.Valid([]byte(text)); {
+		case !utf8.ValidString(text): // the library takes that for JSON too
 		case valid && strings.Count(text, "[")+strings.Count(text, "{") <= MaxDepth && !hugeExponent.MatchString(text):
 			checkRecords(t, text, got, libraryRecords(text))
 		case !valid && got.err == "" && got.Repairs == nil && text[0] == '{' && !strings.ContainsAny(text, "\x00\x1a"):
