@@ -60,10 +60,10 @@ func checkUnopened(dir string, file schemas.File) error {
 // CheckSnapshot compares the file that a merge reads of the part in dir with its checksum.
 func CheckSnapshot(dir string, part *schemas.Part) error { return checkUnopened(dir, part.Snapshot) }
 
-// smallFileBytes are summed in a few milliseconds. Of a larger file, a command may need only a page.
-const smallFileBytes = 1 << 20
+// smallTableBytes are summed in a few milliseconds. Of a larger table, a command may need only a page.
+const smallTableBytes = 1 << 20
 
-// Verify compares a stored table's small files with their checksums, the first time that it is called.
+// Verify compares the files of a small stored table with their checksums, the first time that it is called.
 func (db *DB) Verify(table *schemas.Table) error {
 	if verified := db.verified[table.Name]; verified != nil {
 		return verified()
@@ -71,11 +71,15 @@ func (db *DB) Verify(table *schemas.Table) error {
 	return nil
 }
 
-func (db *DB) verifySmallFiles(table *schemas.Table) error {
-	for _, file := range db.manifest.Tables[table.Name] {
-		if file.Bytes > smallFileBytes {
-			continue
-		}
+func (db *DB) verifyIfSmall(table *schemas.Table) error {
+	files, size := db.manifest.Tables[table.Name], int64(0)
+	for _, file := range files {
+		size += file.Bytes
+	}
+	if size > smallTableBytes {
+		return nil
+	}
+	for _, file := range files {
 		if err := checkSum(db.File(file), file); err != nil {
 			return fmt.Errorf("%s is damaged: %w", db.dir, err)
 		}

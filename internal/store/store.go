@@ -59,7 +59,7 @@ func open(dir string) (*DB, error) {
 	db.contexts = sync.OnceValues(db.loadContexts)
 	db.outline = sync.OnceValues(db.loadOutline)
 	for _, table := range schemas.Tables() {
-		db.verified[table.Name] = sync.OnceValue(func() error { return db.verifySmallFiles(table) })
+		db.verified[table.Name] = sync.OnceValue(func() error { return db.verifyIfSmall(table) })
 		for _, file := range manifest.Tables[table.Name] {
 			if err = db.openFile(root, file); err != nil && !errors.Is(err, fs.ErrPermission) && !errors.Is(err, syscall.EMFILE) {
 				err = fmt.Errorf("the database is damaged: %w", err)
