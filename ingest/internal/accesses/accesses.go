@@ -64,7 +64,7 @@ func (r *Recording) Effect(effect schemas.ValueEffect) {
 func (r *Recording) Site(site schemas.Site) int32 {
 	const longest = 400
 	if len(site.Source) > longest {
-		site.Source = site.Source[:longest] + "…"
+		site.Source = strings.ToValidUTF8(site.Source[:longest], "") + "…" // the cut may part a character
 	}
 	site.ID, site.Source = int32(len(r.Sites)), strings.TrimSpace(site.Source)
 	r.Keep(site.CtxID)

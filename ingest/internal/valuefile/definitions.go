@@ -1,13 +1,10 @@
 package valuefile
 
 import (
-	"context"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/hpcq/hpcq/cct"
-	"github.com/hpcq/hpcq/ingest/internal/sink"
 	"github.com/hpcq/hpcq/ingest/internal/symbols"
 	"github.com/hpcq/hpcq/internal/element"
 	"github.com/hpcq/hpcq/schemas"
@@ -20,20 +17,8 @@ const (
 )
 
 func (r *reader) module() {
-	path, buildID, folder := r.name(), r.name(), r.file.Folder
-	name := func(ctx context.Context, sites sink.Sites) (sink.Naming, error) {
-		if folder.Options.NoBinaries {
-			return sink.Naming{Reason: "--no-binaries was given"}, nil
-		}
-		places := symbols.Places{Recorded: path, Beside: folder.Beside, Search: folder.Options.SearchPath}
-		names, err := symbols.ResolveBuild(ctx, path, places, []byte(buildID), slices.Concat(sites.Callers, sites.Others))
-		if err != nil {
-			names.Note = err.Error()
-		}
-		return sink.Naming{From: names.File, Reason: names.Note, Chains: names.Chains}, ctx.Err()
-	}
-	if r.err == nil {
-		r.modules = append(r.modules, r.file.Out.Module(path+"\x00"+buildID, sink.Module{Path: path, Name: name}))
+	if b := (build{path: r.name(), buildID: r.name(), folder: r.file.Folder}); r.err == nil {
+		r.modules = append(r.modules, r.file.Out.Module(string(b.recipe()), b.declaration()))
 	}
 }
 

@@ -30,7 +30,11 @@ func (Reader) Describe() string { return "recorded values (hpcq record --values)
 // Claim takes each file as a process of its own.
 func (Reader) Claim(folder *sink.Folder) *sink.Run {
 	recognise := func(_ string, head []byte) bool { return bytes.HasPrefix(head, []byte(magic)) }
-	return single.Format{Name: "values", Recognise: recognise, Read: read}.Claim(folder)
+	run := single.Format{Name: "values", Recognise: recognise, Read: read}.Claim(folder)
+	if run != nil {
+		run.Revival = revival
+	}
+	return run
 }
 
 // reader holds the records that later ones refer to, and the operation under way.

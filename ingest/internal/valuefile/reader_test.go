@@ -2,6 +2,7 @@ package valuefile_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/hpcq/hpcq/ingest"
@@ -81,6 +82,17 @@ func TestTablesDoNotDependOnThreads(t *testing.T) {
 	}
 	fixture.WantSameTables(t, ingesttest.Ingest(t, dir), one)
 	ingesttest.Equal(t, "accesses", len(ingesttest.Rows(one, schemas.Accesses)), 6)
+}
+
+func TestCallPathsSurviveSharding(t *testing.T) {
+	ingesttest.WantSameWhenSharded(t, ingesttest.Files(t, "rank0.values", example(), "rank1.values", example()))
+}
+
+func TestLongSourceLineIsCutBetweenCharacters(t *testing.T) {
+	file := valuestest.New().Record('F', "long.cl", "x"+strings.Repeat("é", 300)).Record('S', 0, int(short.Class), short.Width, 1, "k", 0, 1, 1).
+		Buffer("", 8).Launch(1, 1).Record('B', 0).Access(0, 0, 0, 2, 0).Record('Z')
+	site := ingesttest.Rows(fixture.Ingest(t, "a.values", file.String()), schemas.Sites)[0]
+	ingesttest.Equal(t, "source", site.Source, "x"+strings.Repeat("é", 199)+"…")
 }
 
 func FuzzReader(f *testing.F) { ingesttest.Fuzz(f, valuefile.Reader{}, "a.values", example()) }
