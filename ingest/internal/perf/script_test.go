@@ -2,9 +2,12 @@ package perf_test
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/hpcq/hpcq/ingest"
 	"github.com/hpcq/hpcq/ingest/internal/ingesttest"
@@ -44,6 +47,22 @@ func TestInliningAndLines(t *testing.T) {
 	ingesttest.Equal(t, "its line", kinds["work.c:17"], "line /var/tmp/demo/work")
 	ingesttest.Equal(t, "what perf wrongly calls inlined", kinds["__libc_start_main_impl"], "function ")
 	ingesttest.Equal(t, "cost of step", db.Inclusive("cpu_time", "step"), 723618000)
+}
+
+func TestTimeSinceBootDoesNotDateTheRun(t *testing.T) {
+	home := ingesttest.Files(t, "old.c", "old", "edited.c", "edited")
+	text := "app 7 5000.000001: 1000 cpu-clock:\n"
+	for name, age := range map[string]time.Duration{"old.c": time.Hour, "edited.c": -time.Hour} {
+		text += "\t10 f (/bin/app)\n  " + filepath.Join(home, name) + ":1\n"
+		if err := os.Chtimes(filepath.Join(home, name), time.Time{}, time.Now().Add(-age)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	isNewer := map[string]bool{}
+	for _, source := range ingesttest.Rows(load(t, text), schemas.Sources) {
+		isNewer[source.Text] = source.NewerThanRun
+	}
+	ingesttest.Equal(t, "newer than the run", isNewer, map[string]bool{"old": false, "edited": true})
 }
 
 func TestTwoEventsWithoutStacks(t *testing.T) {

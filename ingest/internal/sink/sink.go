@@ -151,8 +151,8 @@ func (s *Sink) Count(kind *ProblemKind, file string, n int64, noun, what string)
 // Advance reports that so many more of the job's bytes have been read.
 func (s *Sink) Advance(bytes int64) { s.store.read.Add(bytes) }
 
-// Written reports when the job's input was last modified. Where there is no
-// trace, that is the best guess at the time of the run.
+// Written reports when the job's input was last modified. Where no trace
+// gives a date, that is the best guess at the time of the run.
 func (s *Sink) Written(when time.Time) { s.written = when }
 
 func (s *Sink) jobProblem(kind *ProblemKind, count int64, format string) {

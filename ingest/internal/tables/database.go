@@ -65,12 +65,12 @@ func Settle(ctx context.Context, in Input) (*Database, error) {
 	d.settleRun()
 	d.settleSteps()
 	d.reportMissingRanks()
-	SortProblems(d.Problems)
+	sortProblems(d.Problems)
 	return d, nil
 }
 
-// SortProblems puts warnings before notes, and the largest first within a kind.
-func SortProblems(problems []schemas.Problem) {
+// sortProblems puts warnings before notes, and the largest first within a kind.
+func sortProblems(problems []schemas.Problem) {
 	slices.SortFunc(problems, func(a, b schemas.Problem) int {
 		return cmp.Or(cmp.Compare(b.Severity, a.Severity), cmp.Compare(a.Kind, b.Kind), cmp.Compare(b.Count, a.Count),
 			cmp.Compare(a.File, b.File), cmp.Compare(a.Detail, b.Detail))
@@ -117,13 +117,16 @@ func (d *Database) writeDescriptions(ctx context.Context, files *fileSet) error 
 	})
 }
 
-// runTime is when a run ended. Copying resets the times of files, so a trace knows better.
+// Times before the year 2000 count from a boot or from the start of a recording, and give no date.
+const earliestDate = 946_684_800 * int64(time.Second)
+
+// runTime is when a run ended. Copying resets the times of files, so a trace with dates knows better.
 func runTime(run *sink.Gathered) time.Time {
 	var end int64
 	for _, p := range run.Profiles {
 		end = max(end, p.End)
 	}
-	if end == 0 {
+	if end < earliestDate {
 		return run.Written
 	}
 	return time.Unix(0, end)

@@ -38,10 +38,7 @@ func (d *Database) settleProfiles() {
 			StartNS: schemas.Null[int64]{Value: p.Start, Valid: p.Spans > 0}, EndNS: schemas.Null[int64]{Value: p.End, Valid: p.Spans > 0},
 		}
 		if input := &d.inputs[inputOf[p]]; p.Spans > 0 {
-			if !input.StartNS.Valid {
-				input.StartNS, input.EndNS = schemas.Some(p.Start), schemas.Some(p.End)
-			}
-			input.StartNS.Value, input.EndNS.Value = min(input.StartNS.Value, p.Start), max(input.EndNS.Value, p.End)
+			widen(&input.StartNS, &input.EndNS, window{p.Start, p.End})
 		}
 	}
 }
