@@ -3,15 +3,13 @@
 package hpcprof
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
 
 	"github.com/hpcq/hpcq/ingest/internal/sink"
 )
-
-// Format is the name of this format in the inputs table.
-const Format = "hpcprof"
 
 const (
 	metaFile    = "meta.db"
@@ -45,7 +43,7 @@ func (Reader) Claim(folder *sink.Folder) *sink.Run {
 	bytes := folder.Size(profileFile) + folder.Size(traceFile)
 	shared := &sharedDatabase{folder: folder, traced: traced, jobs: int(min(bytes/jobBytes+1, maxJobs))}
 	run := &sink.Run{
-		Format: Format, Folder: folder, Processed: true,
+		Format: "hpcprof", Folder: folder, Processed: true,
 		SourceRoot: folder.Join("src"), Subfolders: []string{"src", "metrics"},
 	}
 	share := bytes / int64(shared.jobs)
@@ -75,7 +73,7 @@ type sharedDatabase struct {
 }
 
 func (s *sharedDatabase) read(ctx context.Context, out *sink.Sink, job int) error {
-	db, err := s.acquire(out)
+	db, err := s.acquire(ctx, out)
 	if err != nil {
 		return err
 	}
@@ -85,11 +83,13 @@ func (s *sharedDatabase) read(ctx context.Context, out *sink.Sink, job int) erro
 	return db.read(ctx, out, db.share(job, s.jobs))
 }
 
-func (s *sharedDatabase) acquire(out *sink.Sink) (*database, error) {
+func (s *sharedDatabase) acquire(ctx context.Context, out *sink.Sink) (*database, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.db == nil && s.err == nil {
 		s.db, s.err = load(out, s.folder, s.traced)
+		// The sink refuses a tree that exceeds a limit only to this job, but all jobs would use it.
+		s.err = cmp.Or(s.err, context.Cause(ctx))
 	}
 	db := s.db
 	if s.started++; s.started%s.jobs == 0 {

@@ -18,6 +18,7 @@ import (
 	"github.com/hpcq/hpcq/ingest/internal/hpcprof"
 	"github.com/hpcq/hpcq/ingest/internal/ingesttest"
 	"github.com/hpcq/hpcq/ingest/internal/sink"
+	"github.com/hpcq/hpcq/internal/limits"
 	"github.com/hpcq/hpcq/schemas"
 )
 
@@ -90,7 +91,7 @@ func TestRecordedDatabases(t *testing.T) {
 			}
 			run := ingesttest.Rows(db, schemas.Runs)[0]
 			same(t, "threads, streams and samples", [3]int32{run.Threads, run.Streams, samples}, [3]int32{want.Threads, want.Streams, want.Samples})
-			same(t, "format", ingesttest.Rows(db, schemas.Inputs)[0].Format, hpcprof.Format)
+			same(t, "format", ingesttest.Rows(db, schemas.Inputs)[0].Format, "hpcprof")
 			for _, problem := range ingesttest.Rows(db, schemas.Problems) {
 				if problem.Kind != sink.ClippedOperations.Name {
 					t.Errorf("problem: %+v", problem)
@@ -218,6 +219,23 @@ func TestOwnCostsOfRandomTrees(t *testing.T) {
 	same(t, "number of costs", len(got), len(want))
 	for path, cost := range want {
 		near(t, path, got[path], cost)
+	}
+}
+
+func TestTooDeepATreeIsRefusedInEveryJob(t *testing.T) {
+	leaf := call("f", "/bin/app")
+	top := leaf
+	for range limits.CallDepth {
+		top = call("f", "/bin/app", top)
+	}
+	g := &generated{metrics: []string{"X"}, entries: []*context{entry(1, top)}}
+	for rank := range uint32(2) {
+		g.threads = append(g.threads, thread{rank: rank, costs: map[*context][]float64{leaf: {1}}, trace: slices.Repeat([]record{{1, leaf}}, 200_000)})
+	}
+	// With the third, which is shorter, the second of two jobs has a profile.
+	g.threads = append(g.threads, thread{rank: 2, costs: map[*context][]float64{leaf: {1}}})
+	if _, err := ingesttest.Try(t, ingest.Options{KeepGoing: true}, write(t, g.files())); err == nil || !strings.Contains(err.Error(), "more than 10000 frames") {
+		t.Errorf("want the database refused for its depth, got %v", err)
 	}
 }
 
