@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -87,8 +88,10 @@ type group struct {
 	samples []*profile.Sample
 }
 
+var sharedLibrary = regexp.MustCompile(`\.so\b[^/]*$`)
+
 func groups(p *profile.Profile, process sink.Identity) []*group {
-	if len(p.Mapping) > 0 && p.Mapping[0].File != "" && !strings.Contains(p.Mapping[0].File, ".so") {
+	if len(p.Mapping) > 0 && p.Mapping[0].File != "" && !sharedLibrary.MatchString(p.Mapping[0].File) {
 		process.Program = path.Base(p.Mapping[0].File)
 	}
 	var all []*group

@@ -69,6 +69,20 @@ func TestUnitsInliningAndBareAddresses(t *testing.T) {
 	ingesttest.Equal(t, "profiles", db.ProfileNames(), []string{"pid 7 thread 8", "p all threads"})
 }
 
+func TestProgramIsTheFirstMappingUnlessALibrary(t *testing.T) {
+	for file, want := range map[string]string{"/home/j.soto/app": "app", "/bin/heat.solver": "heat.solver", "/lib/libx.so": "", "/lib/libx.so.6": ""} {
+		p := &profile.Profile{
+			SampleType: []*profile.ValueType{{Type: "cpu", Unit: "ns"}}, Mapping: []*profile.Mapping{{ID: 1, File: file}}, Sample: []*profile.Sample{{Value: []int64{1}}},
+		}
+		var out bytes.Buffer
+		if err := p.WriteUncompressed(&out); err != nil {
+			t.Fatal(err)
+		}
+		db := ingesttest.Ingest(t, ingesttest.Files(t, "p", out.String()))
+		ingesttest.Equal(t, "program of "+file, ingesttest.Rows(db, schemas.Profiles)[0].Program, want)
+	}
+}
+
 func TestGperftools(t *testing.T) {
 	var content []byte
 	for _, word := range []uint64{0, 3, 0, 10000, 0 /* a sample: */, 4, 1, 0x401010 /* the end: */, 0, 1, 0} {

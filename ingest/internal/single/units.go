@@ -2,6 +2,7 @@ package single
 
 import (
 	"strings"
+	"unicode/utf8"
 
 	"github.com/hpcq/hpcq/schemas"
 )
@@ -10,13 +11,13 @@ import (
 // ok is false for a word that is no known unit, which then counts things.
 func Unit(spelling string) (unit string, factor float64, ok bool) {
 	word := strings.ToLower(spelling)
-	if len(word) > 2 {
+	if utf8.RuneCountInString(word) > 2 {
 		word = strings.TrimSuffix(word, "s")
 	}
 	switch word {
 	case "ns", "nanosecond":
 		return schemas.Nanoseconds, 1, true
-	case "us", "µs", "microsecond":
+	case "us", "µs", "μs", "microsecond": // the micro sign, and the Greek letter
 		return schemas.Nanoseconds, 1e3, true
 	case "ms", "millisecond":
 		return schemas.Nanoseconds, 1e6, true

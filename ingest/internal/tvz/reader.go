@@ -81,6 +81,9 @@ func read(ctx context.Context, file *single.File) error {
 	if err != nil {
 		return err
 	}
+	if len(steps) == 0 {
+		file.Problem(sink.CutProfile, 1, "it holds no launch")
+	}
 	for _, pass := range []func(context.Context, step) error{r.admit, r.markWritten, r.report} {
 		for i, s := range steps {
 			if err := pass(ctx, s); err != nil {
@@ -135,7 +138,7 @@ func (r *reader) steps(ctx context.Context) (steps []step, err error) {
 func (r *reader) report(ctx context.Context, s step) error {
 	frame := cct.Frame{Kind: cct.KindKernel, Name: s.own.Function, RawName: s.own.Function, File: s.own.File}
 	if frame.Name == "" {
-		frame = cct.Placeholder("<gpu kernel>")
+		frame = cct.Placeholder(cct.GPUKernel)
 	}
 	op := r.recording.Op(schemas.ValueOp{
 		CtxID: int32(r.file.Out.Frame(cct.Root, frame)), Kind: schemas.ValueLaunch, RecordedBlocks: schemas.Some[int64](0),

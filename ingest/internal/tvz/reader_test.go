@@ -112,6 +112,10 @@ func TestLaunchesMayDifferInGridAndHaveBeenCleared(t *testing.T) {
 	db.WantProblem("unread_records", "Novel")
 }
 
+func TestFileWithoutLaunchesIsNamed(t *testing.T) {
+	fixture.WantRefusal(t, "a.tvz: it holds no launch", "a.tvz", (&trace{}).String())
+}
+
 // claiming returns an archive whose last member says that it unpacks to so many bytes.
 func claiming(size uint64, names ...string) string {
 	var out bytes.Buffer
