@@ -165,7 +165,7 @@ func TestCutAtEveryByte(t *testing.T) {
 		for size := range len(text) {
 			cut := text[:size]
 			whole, _ := slices.BinarySearch(ends, size+1)
-			got := scanWith(strings.NewReader(cut), 1+size%2, sizes{200, MaxEventBytes})
+			got := scanWith(strings.NewReader(cut), 1+size%2, sizes{200, maxEventBytes})
 			checkRecords(t, cut, got, want[:whole])
 			kinds := "cut"
 			if text[0] == '[' && whole > 0 && strings.Trim(cut[ends[whole-1]:], ", \t\r\n") == "" {

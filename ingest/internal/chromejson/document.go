@@ -96,7 +96,7 @@ func (p *parser) headerMember() bool {
 	if result == needMore {
 		return false
 	}
-	long := f >= fitWeak && (result == viewEnds || len(m.open) == MaxDepth || p.deepInDebt())
+	long := f >= fitWeak && (result == viewEnds || len(m.open) == maxDepth || p.deepInDebt())
 	if !opensList && end < 0 && !long {
 		p.loseFooting(result)
 		return true

@@ -70,10 +70,15 @@ func (s scanned) names() []string {
 	return names
 }
 
+var repairNames = [repairKinds]string{
+	"bare quote", "bad escape", "control byte", "bad UTF-8", "stray comma",
+	"bare word", "bad number", "garbage", "cut",
+}
+
 func (s scanned) kinds() string {
 	var kinds []string
 	for _, r := range s.Repairs {
-		kinds = append(kinds, r.Kind.String())
+		kinds = append(kinds, repairNames[r.Kind])
 	}
 	return strings.Join(kinds, ", ")
 }
@@ -95,13 +100,13 @@ func scanWith(in io.Reader, workers int, limits sizes) scanned {
 }
 
 func scanOnce(text string) scanned {
-	return scanWith(strings.NewReader(text), 1, sizes{len(text) + 1, MaxEventBytes})
+	return scanWith(strings.NewReader(text), 1, sizes{len(text) + 1, maxEventBytes})
 }
 
 // scanText scans in several ways, which must all agree.
 func scanText(t testing.TB, text string) scanned {
 	t.Helper()
-	return scanLimited(t, text, MaxEventBytes)
+	return scanLimited(t, text, maxEventBytes)
 }
 
 func scanLimited(t testing.TB, text string, view int) scanned {

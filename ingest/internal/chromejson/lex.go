@@ -13,8 +13,8 @@ import (
 // token starts and returns the index after it, or ^i if byte i is wrong.
 // ^len(b) means that the text is right so far but ends too soon.
 
-// MaxDepth is the deepest nesting of brackets in an event, its own included.
-const MaxDepth = limits.JSONNesting
+// maxDepth is the deepest nesting of brackets in an event, its own included.
+const maxDepth = limits.JSONNesting
 
 const (
 	everyByte = 0x0101010101010101
@@ -196,7 +196,7 @@ func skipValue(b []byte, i, depth int) int {
 }
 
 func skipContainer(b []byte, i, depth int) int {
-	if depth > MaxDepth {
+	if depth > maxDepth {
 		return ^i
 	}
 	open := b[i]

@@ -30,7 +30,7 @@ func TestSizeLimit(t *testing.T) {
 
 func TestDepthLimit(t *testing.T) {
 	nested := func(depth int) string { return strings.Repeat("[", depth) + strings.Repeat("]", depth) }
-	for depth, want := range map[int]string{MaxDepth: "amb", MaxDepth + 1: "ab garbage", 50 * MaxDepth: "ab garbage"} {
+	for depth, want := range map[int]string{maxDepth: "amb", maxDepth + 1: "ab garbage", 50 * maxDepth: "ab garbage"} {
 		got := scanText(t, `{"x":`+nested(depth)+`,"traceEvents":[`+eventA+`,{"ph":"X","name":"m","args":{"x":`+nested(depth-2)+`}},`+eventB+`]}`)
 		if summary := strings.TrimSpace(strings.Join(got.names(), "") + " " + got.kinds()); summary != want {
 			t.Errorf("depth %d: %q, want %q", depth, summary, want)

@@ -107,7 +107,7 @@ func (m *mender) wordEnd(start int) int {
 }
 
 func (m *mender) container(i int) int {
-	if len(m.open) == MaxDepth {
+	if len(m.open) == maxDepth {
 		return -1
 	}
 	open := m.text[i]

@@ -154,7 +154,7 @@ func parseExponent(text []byte) (exponent int, ok bool) {
 		return 0, false
 	}
 	for _, c := range text {
-		exponent = min(exponent*10+int(c-'0'), 2*MaxEventBytes)
+		exponent = min(exponent*10+int(c-'0'), 2*maxEventBytes)
 	}
 	if negative {
 		return -exponent, true

@@ -6,8 +6,8 @@ import (
 	"github.com/hpcq/hpcq/internal/limits"
 )
 
-// MaxEventBytes is the size of the largest event or kept top-level value.
-const MaxEventBytes = limits.EventBytes
+// maxEventBytes is the size of the largest event or kept top-level value.
+const maxEventBytes = limits.EventBytes
 
 // Careful steps may look at text that later steps look at again. They run up a
 // debt, which each byte passed pays off, and so time stays linear: in debt a

@@ -1,7 +1,5 @@
 package chromejson
 
-import "strconv"
-
 // RepairKind is a kind of damage that the scanner reads past.
 type RepairKind uint8
 
@@ -19,18 +17,6 @@ const (
 
 	repairKinds = iota
 )
-
-var repairNames = [repairKinds]string{
-	"bare quote", "bad escape", "control byte", "bad UTF-8", "stray comma",
-	"bare word", "bad number", "garbage", "cut",
-}
-
-func (k RepairKind) String() string {
-	if k >= repairKinds {
-		return "repair " + strconv.Itoa(int(k))
-	}
-	return repairNames[k]
-}
 
 // Repair sums up the damage of one kind.
 type Repair struct {

@@ -35,7 +35,7 @@ type sizes struct {
 	view  int // text that one event may take
 }
 
-var defaultSizes = sizes{chunk: 512 << 10, view: MaxEventBytes}
+var defaultSizes = sizes{chunk: 512 << 10, view: maxEventBytes}
 
 // Scan reads one trace: an object with traceEvents, or a bare array of events.
 //

@@ -61,7 +61,7 @@ func TestCutGzipStream(t *testing.T) {
 		}
 		readable, _ := io.ReadAll(unpack())
 		whole, _ := slices.BinarySearch(ends, len(readable)+1)
-		got := scanWith(unpack(), 2, sizes{1000, MaxEventBytes})
+		got := scanWith(unpack(), 2, sizes{1000, maxEventBytes})
 		checkRecords(t, string(readable), got, want[:whole])
 		if cut := (Repair{Cut, 1, int64(len(readable)), "unexpected EOF"}); !slices.Equal(got.Repairs, []Repair{cut}) {
 			t.Fatalf("repairs %v, want %v", got.Repairs, cut)
@@ -117,7 +117,7 @@ func TestGuessesHoldInEveryLayout(t *testing.T) {
 			event := g.write([]member{{"ph", "X"}, {"name", name}, {"ts", literal("1")}})
 			text, _ := g.wrap(slices.Repeat([]string{event}, count), false)
 			var decoded atomic.Int64
-			result, err := scan(t.Context(), strings.NewReader(text), Config{Workers: 2}, sizes{4000, MaxEventBytes},
+			result, err := scan(t.Context(), strings.NewReader(text), Config{Workers: 2}, sizes{4000, maxEventBytes},
 				func() func([]byte, *Event) []byte {
 					return func(out []byte, _ *Event) []byte {
 						decoded.Add(1)

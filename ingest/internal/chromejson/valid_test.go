@@ -125,7 +125,7 @@ func FuzzScan(f *testing.F) {
 			}
 		}
 		switch valid := json.Valid([]byte(text)); {
-		case valid && strings.Count(text, "[")+strings.Count(text, "{") <= MaxDepth && !hugeExponent.MatchString(text):
+		case valid && strings.Count(text, "[")+strings.Count(text, "{") <= maxDepth && !hugeExponent.MatchString(text):
 			checkRecords(t, text, got, libraryRecords(text))
 		case !valid && got.err == "" && got.Repairs == nil && text[0] == '{' && !strings.ContainsAny(text, "\x00\x1a"):
 			t.Fatalf("no repair reported for %q", text)

@@ -9,8 +9,8 @@ import (
 	"github.com/hpcq/hpcq/ingest/internal/sink"
 )
 
-// TraceMagic begins every .hpctrace file.
-const TraceMagic = "HPCRUN-trace______"
+// traceMagic begins every .hpctrace file.
+const traceMagic = "HPCRUN-trace______"
 
 const (
 	traceVersion     = "01.01b"
@@ -69,9 +69,9 @@ func (t *TraceFile) fill(in io.Reader, buffer []byte) (block []byte, more bool, 
 }
 
 func (t *TraceFile) checkHeader(block []byte, name string) bool {
-	head := string(block[:min(len(block), len(TraceMagic+traceVersion))])
+	head := string(block[:min(len(block), len(traceMagic+traceVersion))])
 	switch {
-	case head != (TraceMagic + traceVersion)[:len(head)]:
+	case head != (traceMagic + traceVersion)[:len(head)]:
 		t.out.Problem(sink.UnusableTrace, name, 1, "it is not a trace of version 01.01: it begins with %q", head)
 	case len(block) < traceHeaderBytes:
 		t.out.Problem(sink.CutTrace, name, 1, "it ends inside its header, after %d bytes", len(block))

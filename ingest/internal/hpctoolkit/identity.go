@@ -18,12 +18,12 @@ type Identifier struct {
 
 // Kinds of Identifier.
 const (
-	KindNode       = 1
-	KindRank       = 2
-	KindThread     = 3
-	KindGPUDevice  = 4
-	KindGPUContext = 5
-	KindGPUStream  = 6
+	kindNode       = 1
+	kindRank       = 2
+	kindThread     = 3
+	kindGPUDevice  = 4
+	kindGPUContext = 5
+	kindGPUStream  = 6
 )
 
 // Identify returns what a tuple says. It has neither the process id nor the program.
@@ -33,17 +33,17 @@ func Identify(tuple []Identifier) sink.Identity {
 		wide := schemas.Some(int64(id.Logical & math.MaxInt64))
 		narrow := schemas.Some(int32(id.Logical & math.MaxInt32))
 		switch id.Kind {
-		case KindNode:
-			who.Host = Host(id.Physical)
-		case KindRank:
+		case kindNode:
+			who.Host = hostName(id.Physical)
+		case kindRank:
 			who.Rank = narrow
-		case KindThread:
+		case kindThread:
 			who.Thread = wide
-		case KindGPUDevice:
+		case kindGPUDevice:
 			who.GPU, who.Device = true, narrow
-		case KindGPUContext:
+		case kindGPUContext:
 			who.GPU, who.GPUContext = true, wide
-		case KindGPUStream:
+		case kindGPUStream:
 			who.GPU, who.Stream = true, wide
 		}
 	}
@@ -53,8 +53,8 @@ func Identify(tuple []Identifier) sink.Identity {
 	return who
 }
 
-// Host spells a host id as HPCToolkit's file names do.
-func Host(id uint64) string { return fmt.Sprintf("%08x", uint32(id)) }
+// hostName spells a host id as HPCToolkit's file names do.
+func hostName(id uint64) string { return fmt.Sprintf("%08x", uint32(id)) }
 
 var fileStem = regexp.MustCompile(`^(.+)-(\d{6,9})-(\d{3,9})-([0-9a-f]{1,16})-(\d{1,10})-\d+$`)
 
@@ -71,6 +71,6 @@ func IdentifyByName(stem string) (sink.Identity, bool) {
 	}
 	return sink.Identity{
 		Program: match[1], Rank: schemas.Some(int32(number(2, 10))), Thread: schemas.Some(number(3, 10)),
-		Host: Host(uint64(number(4, 16))), PID: schemas.Some(number(5, 10)),
+		Host: hostName(uint64(number(4, 16))), PID: schemas.Some(number(5, 10)),
 	}, true
 }

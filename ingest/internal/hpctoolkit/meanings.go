@@ -1,8 +1,8 @@
 package hpctoolkit
 
 import (
+	"cmp"
 	"regexp"
-	"strconv"
 	"strings"
 
 	"github.com/hpcq/hpcq/ingest/internal/sink"
@@ -89,17 +89,10 @@ func interpret(declared []Declared) []meaning {
 	_, ginsIsSamples := byBareName["GINS:STL_ANY"]
 
 	meanings := make([]meaning, len(declared))
-	taken := map[string]int{schemas.GPUCopyBytes: 1}
+	taken := sink.MetricNames{schemas.GPUCopyBytes: 1}
 	for k, d := range declared {
 		m, common := meaningOf(d.Name, ginsIsSamples)
-		if common != "" && taken[common] == 0 {
-			m.name = common
-		}
-		for base := m.name; taken[m.name] > 0; {
-			taken[base]++
-			m.name = base + "_" + strconv.Itoa(taken[base])
-		}
-		taken[m.name]++
+		m.name = taken.Take(cmp.Or(common, m.name), m.name)
 		meanings[k] = m
 	}
 	for k, d := range declared {

@@ -10,9 +10,6 @@ import (
 	"github.com/hpcq/hpcq/ingest/internal/sink"
 )
 
-// Format is the name of this format in the inputs table.
-const Format = "hpcprof-xml"
-
 const usualName = "experiment.xml"
 
 // Reader reads legacy databases.
@@ -38,7 +35,7 @@ func (Reader) Claim(folder *sink.Folder) *sink.Run {
 		}
 	}
 	return &sink.Run{
-		Format: Format, Folder: folder, Processed: true, SourceRoot: folder.Join("src"), Subfolders: []string{"src"},
+		Format: "hpcprof-xml", Folder: folder, Processed: true, SourceRoot: folder.Join("src"), Subfolders: []string{"src"},
 		Jobs: []sink.Job{{
 			File: name,
 			Bytes: func() int64 {

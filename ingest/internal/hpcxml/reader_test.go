@@ -11,7 +11,6 @@ import (
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/hpcq/hpcq/ingest/internal/hpcxml"
 	"github.com/hpcq/hpcq/ingest/internal/ingesttest"
 	"github.com/hpcq/hpcq/ingest/internal/sink"
 	"github.com/hpcq/hpcq/schemas"
@@ -53,7 +52,7 @@ func TestSums(t *testing.T) {
 	same(t, "CPU time", db.Costs(schemas.CPUTime), cpuTime)
 	same(t, "launches", db.Costs(schemas.GPUKernelCount), map[string]float64{kernel: 2})
 	same(t, "problems", problems(db), []string{sink.NoPerThreadCosts.Name})
-	same(t, "format", ingesttest.Rows(db, schemas.Inputs)[0].Format, hpcxml.Format)
+	same(t, "format", ingesttest.Rows(db, schemas.Inputs)[0].Format, "hpcprof-xml")
 	same(t, "description", db.Metric(schemas.CPUTime).Description, "time on a CPU")
 	same(t, "metrics", len(ingesttest.Rows(db, schemas.Metrics)), 4)
 	same(t, "formula", db.Metric("GKER:BLKS").Formula, "$gker_blks_acumu/$gpu_kernel_count")

@@ -3,7 +3,8 @@ package ncu
 import (
 	"cmp"
 	"regexp"
-	"strings"
+
+	"github.com/hpcq/hpcq/ingest/internal/sink"
 )
 
 // reasons gives hpcq's name for those that a source page, or a raw one, spells otherwise.
@@ -16,14 +17,11 @@ var reasons = map[string]string{
 // otherReason has the samples that the exported reasons leave unexplained.
 const otherReason = "other"
 
-var (
-	stallName   = regexp.MustCompile(`^(?:stall_|smsp_pcsamp_warps_issue_stalled_)(\w+?)(_not_issued)?_?$`)
-	punctuation = regexp.MustCompile(`[^a-z0-9]+`)
-)
+var stallName = regexp.MustCompile(`^(?:stall_|smsp_pcsamp_warps_issue_stalled_)(\w+?)(_not_issued)?$`)
 
 // stallOf reads the name of a metric that counts the samples of one reason.
 func stallOf(name string) (reason string, isNotIssued, ok bool) {
-	match := stallName.FindStringSubmatch(punctuation.ReplaceAllString(strings.ToLower(name), "_"))
+	match := stallName.FindStringSubmatch(sink.SnakeCase(name))
 	if match == nil {
 		return "", false, false
 	}

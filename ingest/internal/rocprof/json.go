@@ -29,20 +29,14 @@ var startsDocument = regexp.MustCompile(`^\s*\{\s*"rocprofiler-sdk-tool"\s*:`)
 
 // Claim takes each file as a recording of its own.
 func (JSONReader) Claim(folder *sink.Folder) *sink.Run {
-	var jobs []sink.Job
-	for _, name := range folder.Unclaimed() {
+	jobs := folder.JobsApart(func(name string) bool {
 		var head []byte
 		_ = csvinput.WithText(folder, name, func(text *bufio.Reader) (err error) { // what cannot be read is not recognised
 			head, err = io.ReadAll(io.LimitReader(text, 256))
 			return err
 		})
-		if name[0] != '.' && startsDocument.Match(head) && folder.Take(name) {
-			jobs = append(jobs, sink.Job{
-				File: name, Bytes: func() int64 { return folder.Size(name) },
-				Read: func(ctx context.Context, out *sink.Sink) error { return readJSON(ctx, folder, name, out) },
-			})
-		}
-	}
+		return startsDocument.Match(head)
+	}, func(ctx context.Context, name string, out *sink.Sink) error { return readJSON(ctx, folder, name, out) })
 	return gputrace.NewRun("rocprof-json", folder, jobs)
 }
 

@@ -80,10 +80,8 @@ var (
 		"They hold no measurements in a format that hpcq reads.")
 )
 
+// problemKinds has every kind in the order of declaration. The table in docs/inputs.md is made from it.
 var problemKinds []*ProblemKind
-
-// ProblemKinds returns every kind, in the order of declaration.
-func ProblemKinds() []*ProblemKind { return problemKinds }
 
 func warning(name, effect string) *ProblemKind { return declare(name, schemas.Warning, effect) }
 func note(name, effect string) *ProblemKind    { return declare(name, schemas.Note, effect) }

@@ -18,7 +18,7 @@ func TestManualListsEveryProblem(t *testing.T) {
 	}
 	prose, _, _ := strings.Cut(string(page), heading)
 	want := prose + heading + "|---|---|---|\n"
-	for _, kind := range ProblemKinds() {
+	for _, kind := range problemKinds {
 		want += fmt.Sprintf("| `%s` | %s | %s |\n", kind.Name, kind.Severity, strings.ReplaceAll(kind.Effect, "<", `\<`))
 	}
 	if *update {

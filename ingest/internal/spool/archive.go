@@ -16,8 +16,8 @@ import (
 
 const refBytes = 8 + 8 + 4
 
-// ErrDamaged says that an archive is not as it was written.
-var ErrDamaged = errors.New("the file is damaged")
+// errDamaged says that an archive is not as it was written.
+var errDamaged = errors.New("the file is damaged")
 
 func checksum(block []byte) uint32 { return crc32.Checksum(block, castagnoli()) }
 
@@ -32,7 +32,7 @@ func (r Ref) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary makes a Ref that is of use once Archive.Adopt has had it.
 func (r *Ref) UnmarshalBinary(data []byte) error {
 	if len(data) != refBytes {
-		return ErrDamaged
+		return errDamaged
 	}
 	*r = Ref{offset: int64(binary.LittleEndian.Uint64(data)), length: int(binary.LittleEndian.Uint64(data[8:])), sum: binary.LittleEndian.Uint32(data[16:])}
 	return nil
@@ -100,13 +100,13 @@ func (s *Spool) Mount(path string) (*Archive, []byte, error) {
 
 // Damaged returns the error for an archive whose content makes no sense.
 func (a *Archive) Damaged() error {
-	return fmt.Errorf("%s: %w; run its shard again", a.Path, ErrDamaged)
+	return fmt.Errorf("%s: %w; run its shard again", a.Path, errDamaged)
 }
 
 // Damaged returns the error for a block whose content makes no sense.
 func (r Ref) Damaged() error {
 	if r.archive == nil {
-		return fmt.Errorf("cannot read temporary data: %w", ErrDamaged)
+		return fmt.Errorf("cannot read temporary data: %w", errDamaged)
 	}
 	return r.archive.Damaged()
 }

@@ -1,9 +1,5 @@
 package spool
 
-func (k Key) less(other Key) bool {
-	return k.Group < other.Group || k.Group == other.Group && k.Value < other.Value
-}
-
 // sortKeys sorts stably, and may return another slice. A profiler writes a few
 // long ordered stretches for each thread, so parting the groups and merging the
 // stretches takes a few passes where a general sort takes twenty; see BenchmarkSortKeys.
@@ -14,7 +10,7 @@ func sortKeys(keys []Key) []Key {
 	}
 	ends := []int{0}
 	for i := 1; i <= len(keys); i++ {
-		if i == len(keys) || keys[i].less(keys[i-1]) {
+		if i == len(keys) || keys[i].Before(keys[i-1]) {
 			ends = append(ends, i)
 		}
 	}
@@ -55,7 +51,7 @@ func partGroups(out, keys []Key) bool {
 func merge(out, a, b []Key) {
 	n := 0
 	for ; len(a) > 0 && len(b) > 0; n++ {
-		if b[0].less(a[0]) {
+		if b[0].Before(a[0]) {
 			out[n], b = b[0], b[1:]
 		} else {
 			out[n], a = a[0], a[1:]

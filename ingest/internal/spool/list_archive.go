@@ -65,7 +65,7 @@ func (l *List[T]) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary makes a list that is of use after FindIn.
 func (l *List[T]) UnmarshalBinary(data []byte) error {
 	if len(data) < 4 || binary.LittleEndian.Uint32(data) != uint32(sizeOf[T]()) {
-		return ErrDamaged
+		return errDamaged
 	}
 	for encoded := range slices.Chunk(data[4:], refBytes) {
 		var ref Ref

@@ -63,7 +63,7 @@ func (s *Sorter[T]) at(place uint32) *T { return &s.chunks[place/chunkItems][pla
 func (s *Sorter[T]) sort() {
 	s.keys = sortKeys(s.keys)
 	for from, to := 0, 1; s.tie != nil && from < len(s.keys); from, to = to, to+1 {
-		for to < len(s.keys) && !s.keys[from].less(s.keys[to]) {
+		for to < len(s.keys) && !s.keys[from].Before(s.keys[to]) {
 			to++
 		}
 		if to-from > 1 {
@@ -185,7 +185,7 @@ func (m *merger[T]) Pop() any {
 func (m *merger[T]) Less(i, j int) bool {
 	a, b := m.heads[i], m.heads[j]
 	if a.key.Group != b.key.Group || a.key.Value != b.key.Value {
-		return a.key.less(b.key)
+		return a.key.Before(b.key)
 	}
 	if m.tie != nil {
 		if c := m.tie(a.item, b.item); c != 0 {

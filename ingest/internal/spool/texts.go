@@ -12,8 +12,8 @@ type TextID uint64
 const (
 	inFile     = 1 << 63
 	lengthBits = 23
-	// MaxText is the longest text; the rest of a longer one is dropped.
-	MaxText = 1<<lengthBits - 1
+	// maxText is the longest text; the rest of a longer one is dropped.
+	maxText = 1<<lengthBits - 1
 	// entryBytes is about what a text takes in memory beside its bytes.
 	entryBytes = 80
 )
@@ -37,7 +37,7 @@ func NewTexts(dir string, budget int64) *Texts {
 
 // ID returns an id of text.
 func (t *Texts) ID(text []byte) TextID {
-	text = text[:min(len(text), MaxText)]
+	text = text[:min(len(text), maxText)]
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if id, ok := t.ids[string(text)]; ok {
@@ -67,7 +67,7 @@ func (t *Texts) Text(id TextID) string {
 		defer t.mu.RUnlock()
 		return t.texts[id]
 	}
-	text := make([]byte, id&MaxText)
+	text := make([]byte, id&maxText)
 	if err := t.overflow.read(Ref{offset: int64(id &^ inFile >> lengthBits), length: len(text)}, text); err != nil {
 		t.mu.Lock()
 		defer t.mu.Unlock()
