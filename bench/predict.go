@@ -10,9 +10,12 @@ import (
 )
 
 type predictScore struct {
-	Method                         string
-	Prior                          bool
-	Top1, Pairwise, MAPE, Coverage float64
+	Method   string
+	Prior    bool
+	Top1     float64 `json:"top1_percent"`
+	Pairwise float64 `json:"pairwise_percent"`
+	MAPE     float64 `json:"mape_percent"`
+	Coverage float64 `json:"coverage_percent"`
 }
 
 // predict scores the corpus's histories beside the lookup table, and times a call on each.

@@ -11,13 +11,13 @@ import (
 type Score struct {
 	Method    Method   `json:"method"`
 	HasPrior  bool     `json:"prior"`
-	Top1      *float64 `json:"top1"`
-	Pairwise  *float64 `json:"pairwise"`
-	MAPE      *float64 `json:"mape"`
-	MedianAPE *float64 `json:"median_ape"`
-	Top1AtPar *float64 `json:"top1_at_par"`
-	Coverage  *float64 `json:"coverage"`
-	Answered  *float64 `json:"answered"`
+	Top1      *float64 `json:"top1_percent"`
+	Pairwise  *float64 `json:"pairwise_percent"`
+	MAPE      *float64 `json:"mape_percent"`
+	MedianAPE *float64 `json:"median_ape_percent"`
+	Top1AtPar *float64 `json:"top1_at_par_percent"`
+	Coverage  *float64 `json:"coverage_percent"`
+	Answered  *float64 `json:"answered_percent"`
 }
 
 // tie is the difference in speed that is only rounding.
