@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"database/sql"
 	"encoding/json"
 	"fmt"
 	"math"
@@ -216,27 +217,51 @@ func TestArrowsJoinLaunchesAndOperations(t *testing.T) {
 	}
 }
 
+// arrowRows counts the rows of some tables in an export.
+func arrowRows(t *testing.T, dir string, tables ...string) map[string]float64 {
+	t.Helper()
+	counts := map[string]float64{}
+	for _, table := range tables {
+		content, err := os.ReadFile(filepath.Join(dir, table+".arrow"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		file, err := ipc.NewFileReader(bytes.NewReader(content))
+		for i := 0; err == nil && i < file.NumRecords(); i++ {
+			var batch arrow.RecordBatch
+			if batch, err = file.RecordBatch(i); err == nil {
+				counts[table] += float64(batch.NumRows())
+			}
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	return counts
+}
+
+func TestArrowPartsTheRanksOfOneInput(t *testing.T) {
+	oneProcess, err := os.ReadFile(recorded(t, "..", "nsys", "generated.sqlite.sql"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	const another = `
+		INSERT INTO NVTX_EVENTS SELECT start, end, eventType, text, globalTid + (1 << 24), NULL, NULL FROM NVTX_EVENTS;
+		INSERT INTO CUPTI_ACTIVITY_KIND_MEMCPY SELECT start, end, 1, streamId, correlationId, globalPid + (1 << 24), bytes, copyKind FROM CUPTI_ACTIVITY_KIND_MEMCPY;`
+	content := withSQLite(t, nil, func(db *sql.DB) {
+		if _, err := db.ExecContext(t.Context(), string(oneProcess)+another); err != nil {
+			t.Fatal(err)
+		}
+	})
+	db := ingested(t, written(t, "two.sqlite", string(content)))
+	wantFigures(t, "all", arrowRows(t, exported(t, db, "x.arrow"), "inputs", "steps"), map[string]float64{"inputs": 1, "steps": 2})
+	wantFigures(t, "rank 1", arrowRows(t, exported(t, db, "x.arrow", "--rank", "1"), "inputs", "steps"), map[string]float64{"inputs": 1, "steps": 1})
+}
+
 func TestArrowHoldsTheChosenRows(t *testing.T) {
 	db := ingested(t, "pytorch/ddp-two-ranks-cpu/traces")
 	rows := func(flags ...string) map[string]float64 {
-		dir, counts := exported(t, db, "x.arrow", flags...), map[string]float64{}
-		for _, table := range []string{"spans", "span_args", "memory_events", "inputs", "contexts"} {
-			content, err := os.ReadFile(filepath.Join(dir, table+".arrow"))
-			if err != nil {
-				t.Fatal(err)
-			}
-			file, err := ipc.NewFileReader(bytes.NewReader(content))
-			for i := 0; err == nil && i < file.NumRecords(); i++ {
-				var batch arrow.RecordBatch
-				if batch, err = file.RecordBatch(i); err == nil {
-					counts[table] += float64(batch.NumRows())
-				}
-			}
-			if err != nil {
-				t.Fatal(err)
-			}
-		}
-		return counts
+		return arrowRows(t, exported(t, db, "x.arrow", flags...), "spans", "span_args", "memory_events", "inputs", "contexts")
 	}
 	const counts = `
 		WITH p AS (FROM profiles WHERE rank IN (%s)), w AS (SELECT start_ns + %s AS until FROM run),

@@ -69,13 +69,20 @@ func hasColumn(table *schemas.Table, name string) bool {
 
 // rankCondition, like timeCondition, holds nothing but numbers and hpcq's own names.
 func rankCondition(table *schemas.Table, ranks []rundb.RankRange) string {
+	if len(ranks) == 0 {
+		return "true"
+	}
 	var tests []string
 	for _, r := range ranks {
-		tests = append(tests, fmt.Sprintf("p.rank BETWEEN %d AND %d", r.First, r.Last))
+		tests = append(tests, fmt.Sprintf("rank BETWEEN %d AND %d", r.First, r.Last))
+	}
+	isChosen := "(" + strings.Join(tests, " OR ") + ")"
+	if hasColumn(table, "rank") { // before input_id, as one input may hold several ranks
+		return isChosen
 	}
 	for _, key := range []string{"profile_id", "input_id"} {
-		if len(ranks) > 0 && hasColumn(table, key) {
-			return fmt.Sprintf("t.%s IN (SELECT p.%[1]s FROM profiles p WHERE %s)", key, strings.Join(tests, " OR "))
+		if hasColumn(table, key) {
+			return fmt.Sprintf("t.%s IN (SELECT p.%[1]s FROM profiles p WHERE %s)", key, isChosen)
 		}
 	}
 	return "true"
