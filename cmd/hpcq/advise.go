@@ -40,7 +40,7 @@ findings, not_checked and ranked_windows.`,
 			return err
 		}
 		defer db.Close()
-		advice, err := report.Advise(command.Context(), db, args[0], windows)
+		advice, err := report.Advise(command.Context(), db, args[0], windows, a.runFlags()...)
 		if err != nil {
 			return err
 		}

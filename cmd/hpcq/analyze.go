@@ -24,7 +24,7 @@ type printable interface {
 
 type analysis struct {
 	run func(context.Context, *rundb.DB, report.AnalysisOptions) (printable, error)
-	// flags are those that only it takes.
+	// flags are those that it takes and some other does not.
 	flags []string
 }
 
@@ -35,13 +35,13 @@ func analysisOf[T printable](run func(context.Context, *rundb.DB, report.Analysi
 }
 
 var analyses = map[string]analysis{
-	"breakdown":     analysisOf(report.NewBreakdown, "rank"),
+	"breakdown":     analysisOf(report.NewBreakdown, "rank", "top"),
 	"idle":          analysisOf(report.NewIdleness, "rank", "threshold"),
 	"critical-path": analysisOf(report.NewCriticalPath, "rank", "threshold", "from", "to"),
-	"stragglers":    analysisOf(report.NewStragglers),
-	"clocks":        analysisOf(report.NewClocks),
-	"roofline":      analysisOf(report.NewRoofline, "peak-tflops", "peak-gbps"),
-	"values":        analysisOf(report.NewValues),
+	"stragglers":    analysisOf(report.NewStragglers, "top"),
+	"clocks":        analysisOf(report.NewClocks, "top"),
+	"roofline":      analysisOf(report.NewRoofline, "peak-tflops", "peak-gbps", "top"),
+	"values":        analysisOf(report.NewValues, "top"),
 }
 
 const analysisList = `  breakdown      each GPU's compute, communication, copies and idleness
@@ -122,10 +122,9 @@ func (a *app) analyzeCommand() *cobra.Command {
 			return err
 		}
 		defer db.Close()
-		if options.Path, options.OnlySteps = args[0], a.steps.String(); from.Valid || to.Valid {
-			if options.From, options.To, err = windowOf(ctx, db, from, to); err != nil {
-				return err
-			}
+		options.Path, options.Flags = args[0], a.runFlags()
+		if options.From, options.To, err = windowOf(ctx, db, from, to); err != nil {
+			return err
 		}
 		result, err := chosen.run(ctx, db, options)
 		if err != nil {

@@ -33,7 +33,7 @@ every id resolves, that the tree is in pre-order and that all sums add up.`,
 		if err != nil {
 			return err
 		}
-		result := checkResult{args[0], len(faults) == 0, append([]string{}, faults...)}
+		result := checkResult{args[0], len(faults) == 0, faults}
 		if err := a.print(*format, result, result.writeText); err != nil || result.OK {
 			return err
 		}

@@ -75,7 +75,7 @@ inconclusive. The exit status is 3 if a gate of --fail-over is not met.`,
 		if err != nil {
 			return err
 		}
-		if result.Steps = a.steps.String(); flags.Changed("sql") {
+		if result.Flags = a.runFlags(); flags.Changed("sql") {
 			err = a.queryDiff(ctx, result, *sql, *format)
 		} else {
 			err = a.printDocument(*format, result, result.Document)

@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -16,7 +15,6 @@ import (
 
 	"github.com/hpcq/hpcq/internal/export"
 	"github.com/hpcq/hpcq/internal/output"
-	"github.com/hpcq/hpcq/internal/rundb"
 	"github.com/hpcq/hpcq/internal/text"
 	"github.com/hpcq/hpcq/query"
 	"github.com/hpcq/hpcq/schemas"
@@ -60,39 +58,33 @@ their costs are taken from the traces. A name that ends in .gz is compressed.`,
 	selected := addSelectionFlags(command, "write the `METRICS`, such as a,b, of which viewers show the first (default: all)")
 
 	command.RunE = func(command *cobra.Command, args []string) (err error) {
-		if path == "-" || path == "/dev/stdout" {
-			path = ""
-		}
+		path = outputFile(path)
 		format = cmp.Or(format, export.FormatOf(path))
-		if err := a.checkExport(flags, format, path, args[0]); err != nil {
+		source := export.Source{Name: runName(args[0]), Selection: selected()}
+		if err := a.checkExport(flags, format, path, source.Selection.Metrics); err != nil {
 			return err
 		}
-		source := export.Source{Name: runName(args[0]), Selection: selected()}
 		if source.DB, err = a.open(command.Context(), args[0]); err != nil {
 			return err
 		}
 		defer source.DB.Close()
-		if from.Valid || to.Valid {
-			if source.Selection.From, source.Selection.To, err = windowOf(command.Context(), source.DB, from, to); err != nil {
-				return err
-			}
+		if source.Selection.From, source.Selection.To, err = windowOf(command.Context(), source.DB, from, to); err != nil {
+			return err
 		}
 		return a.export(command.Context(), source, format, path)
 	}
 	return command
 }
 
-func (a *app) checkExport(flags *pflag.FlagSet, format export.Format, path, input string) error {
+func (a *app) checkExport(flags *pflag.FlagSet, format export.Format, path string, metrics []string) error {
 	if i := slices.IndexFunc(unfitFlags[format], flags.Changed); i >= 0 {
 		return usageErrorf("--%s does not apply to the format %s", unfitFlags[format][i], format)
 	}
-	written, err := os.Stat(path)
-	read, _ := os.Stat(input)
 	switch {
 	case format == "":
 		return usageErrorf("choose a format with --format, or by the name of the file, as in: -o run.html")
-	case err == nil && os.SameFile(written, read):
-		return usageErrorf("-o names the input itself")
+	case format == export.Folded && len(metrics) > 1:
+		return usageErrorf("folded stacks hold one --metric")
 	case path == "" && format == export.Arrow:
 		return usageErrorf("the format arrow makes a folder: name it with -o")
 	case path == "" && format != export.Folded && isTerminal(a.stdout):
@@ -108,25 +100,6 @@ func runName(input string) string {
 	}
 	absolute, _ := filepath.Abs(input) // failing that, the name is "."
 	return filepath.Base(absolute)
-}
-
-// windowOf turns times since the start of the run into times since the Unix epoch.
-func windowOf(ctx context.Context, db *rundb.DB, from, to schemas.Null[int64]) (start, end int64, _ error) {
-	run, err := db.Run(ctx)
-	if err != nil {
-		return 0, 0, err
-	}
-	length := run.EndNS.Value - run.StartNS.Value
-	if !run.StartNS.Valid {
-		return 0, 0, errors.New("this run has no traces, so it cannot be cut by time")
-	} else if from.Value >= length {
-		return 0, 0, fmt.Errorf("the run ends after %s", text.Duration(float64(length)))
-	}
-	// One more, for what takes no time at the very end.
-	if end = run.EndNS.Value + 1; to.Valid && to.Value < length {
-		end = run.StartNS.Value + to.Value
-	}
-	return run.StartNS.Value + from.Value, end, nil
 }
 
 func (a *app) export(ctx context.Context, source export.Source, format export.Format, path string) (err error) {

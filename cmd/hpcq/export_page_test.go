@@ -82,7 +82,7 @@ func TestPageWithMarkupInNames(t *testing.T) {
 
 	wantSeen(t, browse(t, page, "whole"), map[string]string{
 		"foreign elements": "0", "requests": "0", "injected": "undefined",
-		"scope":    "The run has 1 process, 1 thread, 1 GPU stream. GPU: " + gpu + ".",
+		"scope":    "Recorded: 1 process, 1 thread, 1 GPU stream. GPU: " + gpu + ".",
 		"problems": "<b>trace.json: 1 GPU operation without a launch in the file",
 		"flame":    "all: 400 µs 100|" + scope + " 75|other 13|<unlinked> 13|cudaLaunchKernel 75|cudaLaunchKernel 13|small 13|" + kernel + " 75|small 13",
 		"tip":      scope + "|annotation|inclusive 300 µs, 75.0%|exclusive 0 ns, 0.0%",

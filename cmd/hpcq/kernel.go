@@ -46,7 +46,7 @@ kernel_advice.`,
 	format := addResultFormat(command, "markdown")
 
 	command.RunE = func(command *cobra.Command, args []string) error {
-		if options.Path, options.OnlySteps = args[0], a.steps.String(); *allCode && len(args) < 2 {
+		if options.Path, options.Flags = args[0], a.runFlags(); *allCode && len(args) < 2 {
 			return usageErrorf("--code needs the name of a kernel")
 		}
 		db, err := a.open(command.Context(), args[0])
@@ -57,9 +57,13 @@ kernel_advice.`,
 		briefs, err := db.Kernels(command.Context())
 		var result document = report.NewKernelList(briefs, options, a.reading.listings)
 		if err == nil && len(args) == 2 {
+			var screen report.Screen // maps in JSON and Markdown do not follow the terminal
+			if *format == "table" {
+				screen = screenOf(a.stdout)
+			}
 			var one *report.Kernel
 			if one, err = report.NewKernel(briefs, args[1], *allCode); err == nil {
-				result, err = one, one.AddAccesses(command.Context(), db, *accesses, screenOf(a.stdout))
+				result, err = one, one.AddAccesses(command.Context(), db, *accesses, screen)
 			} else if exists(args[1]) {
 				err = fmt.Errorf("%w\nTo compare two runs: hpcq diff %s %s", err, text.ShellQuote(args[0]), text.ShellQuote(args[1]))
 			}
@@ -72,8 +76,4 @@ kernel_advice.`,
 		return a.print(*format, result, result.WriteText)
 	}
 	return command
-}
-
-func addListings(command *cobra.Command, files *[]string) {
-	command.Flags().StringArrayVar(files, "sass", nil, "take the SASS of sampled kernels from `FILE`, saved by nvdisasm or cuobjdump; may be repeated")
 }

@@ -61,7 +61,7 @@ func flagHint(command *cobra.Command, name string) string {
 	case synonym >= 0:
 		return "Did you mean --" + flagSynonyms[name][synonym] + "?"
 	case len(others) > 0:
-		return "It is a flag of " + strings.Join(others, ", ") + "."
+		return "It is a flag of " + strings.Join(slices.Sorted(slices.Values(others)), ", ") + "."
 	case near != "":
 		return "Did you mean --" + near + "?"
 	}

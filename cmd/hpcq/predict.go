@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"io"
 
 	"github.com/spf13/cobra"
@@ -10,7 +9,6 @@ import (
 	"github.com/hpcq/hpcq/internal/predict"
 	"github.com/hpcq/hpcq/internal/predict/tables"
 	"github.com/hpcq/hpcq/internal/report"
-	"github.com/hpcq/hpcq/internal/text"
 )
 
 // predictFlags name the inputs of a prediction.
@@ -109,7 +107,7 @@ func (a *app) predict(ctx context.Context, fleet *predict.Fleet, evaluates bool,
 		result, asText = predictions, report.Predictions(predictions).WriteText
 	}
 	for _, note := range fleet.Notes {
-		fmt.Fprintln(a.stderr, "note:", text.Safe(note))
+		a.note(note)
 	}
 	if err != nil {
 		return err

@@ -113,7 +113,7 @@ func (a *app) recordedRow(ctx context.Context, path, hardware string) (predict.R
 	if err != nil {
 		return row, fmt.Errorf("%s: %w", path, err)
 	} else if row.Throughput == 0 {
-		a.complain(fmt.Errorf("note: %s: it has no steps, and so no throughput; mark them, as the PyTorch profiler's step() does", path))
+		a.note(path + ": it has no steps, and so no throughput; mark them, as the PyTorch profiler's step() does")
 	}
 	return row, nil
 }

@@ -44,6 +44,20 @@ func (f *readingFlags) applyTo(db *rundb.DB, err error) (*rundb.DB, error) {
 	return db, err
 }
 
+// runFlags spells again the flags that change what a run holds, so that a suggested command shows the same figures.
+func (a *app) runFlags() (words []string) {
+	if steps := a.steps.String(); steps != "" {
+		words = append(words, "--step", steps)
+	}
+	if a.reading.alignsClocks {
+		words = append(words, "--align-clocks")
+	}
+	if a.reading.communication != nil {
+		words = append(words, "--communication", a.reading.communication.String())
+	}
+	return words
+}
+
 // openAligned opens, through the cache, a copy of the database of path with its clocks corrected.
 func (a *app) openAligned(ctx context.Context, path string, whole *rundb.DB) (*rundb.DB, error) {
 	rows, err := rundb.Results(ctx, whole, schemas.ClockOffsets)

@@ -6,8 +6,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hpcq/hpcq/internal/report"
-	"github.com/hpcq/hpcq/internal/rundb"
-	"github.com/hpcq/hpcq/internal/text"
 	"github.com/hpcq/hpcq/schemas"
 )
 
@@ -55,10 +53,8 @@ With --from or --to, costs are taken from the traces.`,
 		}
 		defer db.Close()
 		selection := selected()
-		if from.Valid || to.Valid {
-			if selection.From, selection.To, err = windowOf(command.Context(), db, from, to); err != nil {
-				return err
-			}
+		if selection.From, selection.To, err = windowOf(command.Context(), db, from, to); err != nil {
+			return err
 		}
 		profile, err := db.Profile(command.Context(), selection)
 		if err != nil {
@@ -70,18 +66,4 @@ With --from or --to, costs are taken from the traces.`,
 		return a.print(*format, result, result.WriteText)
 	}
 	return command
-}
-
-// completeMetrics offers a database's metrics. It never ingests: a Tab must answer at once.
-func completeMetrics(command *cobra.Command, args []string, _ string) (names []cobra.Completion, _ cobra.ShellCompDirective) {
-	if len(args) > 0 {
-		if db, err := rundb.Open(args[0]); err == nil {
-			defer db.Close()
-			metrics, _ := rundb.ReadAll(command.Context(), db, schemas.Metrics)
-			for _, m := range rundb.ShowableMetrics(metrics) {
-				names = append(names, cobra.CompletionWithDesc(text.Safe(m.Name), text.Safe(m.Description)))
-			}
-		}
-	}
-	return names, cobra.ShellCompDirectiveNoFileComp
 }

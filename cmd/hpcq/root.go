@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/signal"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -127,6 +128,16 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	}
 	return exitFailed
 }
+
+// hangups returns the signals that end a session, less the one that nohup has turned off.
+func hangups() []os.Signal {
+	if signal.Ignored(syscall.SIGHUP) {
+		return []os.Signal{syscall.SIGTERM}
+	}
+	return []os.Signal{syscall.SIGTERM, syscall.SIGHUP}
+}
+
+func (a *app) note(sentence string) { fmt.Fprintln(a.stderr, "note:", text.Safe(sentence)) }
 
 // complain prints an error, which may quote a stranger's text.
 func (a *app) complain(err error) {

@@ -6,13 +6,11 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/hpcq/hpcq/internal/numbers"
 	"github.com/hpcq/hpcq/internal/rundb"
-	"github.com/hpcq/hpcq/schemas"
 )
 
 // parsedFlag is a flag that is checked as it is read, so that all mistakes are told alike.
@@ -90,20 +88,6 @@ func addTheme[T ~string](command *cobra.Command, themes ...T) *T {
 	return addChoice(command, "theme", "suit the colours to the background `THEME`", themes...)
 }
 
-// addWindow adds --from and --to, which are times since the start of the run.
-func addWindow(command *cobra.Command, from, to *schemas.Null[int64]) {
-	setter := func(ns *schemas.Null[int64]) func(string) error {
-		return func(value string) error {
-			since, err := time.ParseDuration(strings.ReplaceAll(value, " ", ""))
-			if err != nil || since < 0 {
-				return errors.New("it takes a time since the start of the run, such as 1.5s, 20ms or 300us")
-			}
-			if *ns = schemas.Some(int64(since)); to.Valid && to.Value <= from.Value {
-				return errors.New("--to must be later than --from")
-			}
-			return nil
-		}
-	}
-	addParsed(command, "from", "start at `TIME` since the start of the run, such as 1.5s, 20ms or 300us", "", setter(from))
-	addParsed(command, "to", "end at `TIME` since the start of the run", "", setter(to))
+func addListings(command *cobra.Command, files *[]string) {
+	command.Flags().StringArrayVar(files, "sass", nil, "take the SASS of sampled kernels from `FILE`, saved by nvdisasm or cuobjdump; may be repeated")
 }

@@ -65,9 +65,11 @@ func (s sides) Close() {
 
 func (a *app) openSides(ctx context.Context, flags *comparisonFlags, args []string) (s sides, _ error) {
 	before, after, err := flags.paths(args)
+	if err != nil {
+		return s, err
+	}
 	for i, path := range slices.Concat(before, after) {
-		var db *rundb.DB
-		if db, err = a.open(ctx, path); err != nil {
+		if db, err := a.open(ctx, path); err != nil {
 			s.Close()
 			return sides{}, err
 		} else if i < len(before) {
@@ -76,7 +78,7 @@ func (a *app) openSides(ctx context.Context, flags *comparisonFlags, args []stri
 			s.after = append(s.after, diff.Input{Name: path, DB: db})
 		}
 	}
-	return s, err
+	return s, nil
 }
 
 // queryBoth runs SQL on two runs, as the schemas before and after, and on one more table.

@@ -75,9 +75,7 @@ the session, but no statement can change a database or write a file.`,
 }
 
 func (a *app) sql(ctx context.Context, args []string, flags sqlFlags) error {
-	if flags.output == "-" || flags.output == "/dev/stdout" {
-		flags.output = ""
-	}
+	flags.output = outputFile(flags.output)
 	interactive := len(args) == 1 && isTerminal(a.stdin) && isTerminal(a.stdout) && flags.output == "" && *flags.engine == ""
 	format, err := output.ParseFormat(cmp.Or(flags.format, string(output.FormatOf(flags.output))))
 	if err != nil {
@@ -134,14 +132,6 @@ func (a *app) askSpark(ctx context.Context, db *rundb.DB, sql string, format out
 		return err
 	}
 	return errors.Join(a.printResults(ctx, session, sql, format, flags.output), session.Close())
-}
-
-// hangups returns the signals that end a session, less the one that nohup has turned off.
-func hangups() []os.Signal {
-	if signal.Ignored(syscall.SIGHUP) {
-		return []os.Signal{syscall.SIGTERM}
-	}
-	return []os.Signal{syscall.SIGTERM, syscall.SIGHUP}
 }
 
 // queryText returns the argument or, failing that, standard input.

@@ -31,7 +31,7 @@ func (a *app) summarise(ctx context.Context, path string, format resultFormat, l
 		return err
 	}
 	defer db.Close()
-	summary, err := report.Summarise(ctx, db, path)
+	summary, err := report.Summarise(ctx, db, path, a.runFlags()...)
 	if err != nil {
 		return err
 	}

@@ -21,7 +21,8 @@ func (a *app) tuneCommand() *cobra.Command {
 		Long: `Builds, checks and times versions of a program, each in a copy of the config's
 folder, and keeps those that are right and faster beyond noise. The winner is
 measured afresh against the original. A search that was interrupted goes on
-when it is run again. CONFIG is a YAML file, by default ./tune.yaml:
+when it is run again. CONFIG is a YAML file, or a folder with a tune.yaml
+(by default the current one):
 
   files: [kernel.c]              # what may change
   build: cc -O2 -g -o bench main.c kernel.c

@@ -3,7 +3,6 @@ package export
 import (
 	"bufio"
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 
@@ -12,9 +11,6 @@ import (
 )
 
 func writeFolded(ctx context.Context, out *bufio.Writer, source Source) (Result, error) {
-	if len(source.Selection.Metrics) > 1 {
-		return Result{}, errors.New("folded stacks hold one metric")
-	}
 	p, err := source.profile(ctx, nil)
 	if err != nil {
 		return Result{}, err

@@ -51,17 +51,11 @@ func (p *page) describe(s *report.Summary, profile *rundb.Profile) {
 		p.Facts = append(p.Facts, fact{text.Quantity(m.Total, m.Unit), m.Name})
 	}
 
-	who := []string{text.Count(s.Processes, "process"), text.Count(s.Threads, "thread")}
-	if s.Ranks > 1 {
-		who[0] = text.Count(s.Ranks, "rank")
-	}
-	if s.Streams > 0 {
-		who = append(who, text.Count(s.Streams, "GPU stream"))
-	}
+	recorded := s.Members()
 	if s.Steps > 0 {
-		who = append(who, text.Count(s.Steps, "step"))
+		recorded += ", " + text.Count(s.Steps, "step")
 	}
-	p.Scope = []string{"The run has " + strings.Join(who, ", ") + "."}
+	p.Scope = []string{"Recorded: " + recorded + "."}
 	if len(s.GPUModels) > 0 {
 		p.Scope = append(p.Scope, "GPU: "+strings.Join(s.GPUModels, ", ")+".")
 	}

@@ -75,7 +75,9 @@ func (r *rounder) round(value float64) float64 {
 		return 0
 	}
 	whole := math.RoundToEven(value + r.owed)
-	r.owed += value - whole
+	if r.owed += value - whole; whole == 0 {
+		return 0 // not -0, which flamegraph.pl takes for no number
+	}
 	return whole
 }
 

@@ -27,15 +27,15 @@ type Advice struct {
 	allWindows int
 }
 
-// Advise finds the faults of db, which the user knows as name, and keeps so many of its worst windows.
-func Advise(ctx context.Context, db *rundb.DB, name string, windows int) (*Advice, error) {
+// Advise finds the faults of db, which the user has opened by name and flags, and keeps so many of its worst windows.
+func Advise(ctx context.Context, db *rundb.DB, name string, windows int, flags ...string) (*Advice, error) {
 	runs, err := rundb.ReadAll(ctx, db, schemas.Runs)
 	if err != nil {
 		return nil, err
 	} else if len(runs) != 1 {
 		return nil, store.ErrDangling
 	}
-	a := &Advice{run: runs[0], database: databaseWords(name, runs[0].OnlySteps)}
+	a := &Advice{run: runs[0], database: databaseWords(name, flags)}
 	if a.Findings, err = rundb.Results(ctx, db, schemas.Findings); err != nil {
 		return nil, err
 	}
@@ -50,12 +50,13 @@ func Advise(ctx context.Context, db *rundb.DB, name string, windows int) (*Advic
 	return a, err
 }
 
-// databaseWords names a database, or some steps of it, in a command.
-func databaseWords(name, steps string) string {
-	if steps != "" {
-		return text.ShellQuote(name) + " --step " + text.ShellQuote(steps)
+// databaseWords names a database in a command, with the flags that it was opened by.
+func databaseWords(name string, flags []string) string {
+	words := text.ShellQuote(name)
+	for _, flag := range flags {
+		words += " " + text.ShellQuote(flag)
 	}
-	return text.ShellQuote(name)
+	return words
 }
 
 func (a *Advice) runnable(command string) string {
@@ -162,9 +163,7 @@ func writeDetail(p page, d advise.Detail) {
 
 func (a *Advice) writeWindows(p page) {
 	rows := [][]string{{"window", "length", "lost", "unlike", "why"}}
-	for i := range rows[0] {
-		rows[0][i] = p.paint(faint, rows[0][i])
-	}
+	p.paintHeads(rows[0])
 	for _, w := range a.Windows {
 		unlike, why := "", cmp.Or(w.Losses, w.Unusual)
 		if w.Unlikeness.Valid {

@@ -17,7 +17,7 @@ const (
 )
 
 // quickFindings returns a run's findings if they are at hand or cheap.
-func quickFindings(ctx context.Context, db *rundb.DB, name string) (_ []schemas.Finding, ok bool, _ error) {
+func quickFindings(ctx context.Context, db *rundb.DB, name string, flags []string) (_ []schemas.Finding, ok bool, _ error) {
 	var rows int64
 	for _, table := range []*schemas.Table{schemas.Spans.Table, schemas.Contexts.Table, schemas.Costs.Table, schemas.Accesses.Table} {
 		rows += db.Manifest().Rows(table.Name)
@@ -26,7 +26,7 @@ func quickFindings(ctx context.Context, db *rundb.DB, name string) (_ []schemas.
 		return nil, false, nil
 	}
 	db.LeaveCacheAlone()
-	advice, err := Advise(ctx, db, name, 0)
+	advice, err := Advise(ctx, db, name, 0, flags...)
 	if err != nil {
 		if faults, _ := db.Check(ctx); len(faults) > 0 {
 			return nil, false, err

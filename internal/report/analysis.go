@@ -17,12 +17,13 @@ import (
 
 // AnalysisOptions say what of an analysis to show. Each takes those that apply to it.
 type AnalysisOptions struct {
-	// Path and OnlySteps name the database in commands to copy.
-	Path, OnlySteps string
-	Top             int // rows of a table in text; 0 for all
-	Threshold       float64
-	Ranks           []rundb.RankRange
-	Steps           numbers.Set
+	// Path and Flags name the database in commands to copy.
+	Path      string
+	Flags     []string
+	Top       int // rows of a table in text; 0 for all
+	Threshold float64
+	Ranks     []rundb.RankRange
+	Steps     numbers.Set
 	// From and To are in ns since the Unix epoch.
 	From, To               int64
 	PeakTFlops, PeakGBPerS float64
@@ -61,20 +62,14 @@ func (p page) table(rows [][]string, firstText int, o AnalysisOptions) {
 	if o.Top > 0 && len(rows) > o.Top+1 {
 		rows, left = rows[:o.Top+1], len(rows)-o.Top-1
 	}
-	figures := make([]int, firstText)
-	for i := range figures {
-		figures[i] = i
-	}
-	for i, title := range rows[0] {
-		rows[0][i] = p.paint(faint, title)
-	}
-	p.proseGrid("", rows, figures...)
+	p.paintHeads(rows[0])
+	p.proseGrid("", rows, firstColumns(firstText)...)
 	p.more("", left)
 }
 
 // suggest writes a command to copy.
 func (p page) suggest(purpose, command string, o AnalysisOptions, arguments string) {
-	line := strings.TrimSpace("hpcq " + command + " " + text.Safe(databaseWords(o.Path, o.OnlySteps)) + " " + arguments)
+	line := strings.TrimSpace("hpcq " + command + " " + databaseWords(o.Path, o.Flags) + " " + arguments)
 	between := " "
 	if p.Width > 0 && text.Width(purpose+": "+line) > p.Width {
 		between = "\n  "

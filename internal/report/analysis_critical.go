@@ -59,7 +59,7 @@ func NewCriticalPath(ctx context.Context, db *rundb.DB, o AnalysisOptions) (resu
 	if err = cmp.Or(partsErr, err); err != nil {
 		return result, err
 	}
-	result = CriticalPaths{Paths: []CriticalPath{}, scope: scope, options: o}
+	result = CriticalPaths{scope: scope, options: o}
 	for i, part := range parts {
 		if !o.hasRank(part.Rank) {
 			continue

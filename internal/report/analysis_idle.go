@@ -43,7 +43,7 @@ func sumPaths(tree *cct.Tree, entries []PathTime) []PathTime {
 			sums[PathTime{CtxID: e.CtxID, Kind: e.Kind}] += e.NS
 		}
 	}
-	merged := slices.AppendSeq([]PathTime{}, maps.Keys(sums))
+	merged := slices.Collect(maps.Keys(sums))
 	for i, key := range merged {
 		merged[i].Path, merged[i].NS = tree.PathText(cct.ID(key.CtxID)), sums[key]
 	}

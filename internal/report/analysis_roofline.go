@@ -38,14 +38,6 @@ func (r Roofline) WriteText(out io.Writer, screen Screen) error {
 	return write(out, screen, len(r.rows) == 0, none, func(p page) {
 		p.prose(bold, "", "Achieved rates, and their share of the peak that would limit them")
 		p.prose(faint, "", r.peaks())
-		rate := func(value float64) string {
-			if value == 0 {
-				return ""
-			} else if value >= 100 {
-				return fmt.Sprintf("%.0f", value)
-			}
-			return fmt.Sprintf("%#.3g", value)
-		}
 		rows := [][]string{{"time", "calls", "TFLOP/s", "GB/s", "of roof", "bound", "type", "name"}}
 		for _, row := range r.rows {
 			roof := ""
@@ -59,6 +51,16 @@ func (r Roofline) WriteText(out io.Writer, screen Screen) error {
 		}
 		p.table(rows, 5, r.options)
 	})
+}
+
+// rate writes at least three digits, and nothing for 0.
+func rate(value float64) string {
+	if value == 0 {
+		return ""
+	} else if value >= 99.95 {
+		return fmt.Sprintf("%.0f", value)
+	}
+	return fmt.Sprintf("%#.3g", value)
 }
 
 // peaks lists those that the rows are held against.

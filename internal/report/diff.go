@@ -12,14 +12,14 @@ type Diff struct {
 	*diff.Comparison
 	Gates    []diff.GateResult
 	Findings diff.Findings
-	// Steps is --step, for commands to copy.
-	Steps string
+	// Flags are those that the runs were opened by, for commands to copy.
+	Flags []string
 	top   int
 }
 
 // NewDiff applies the gates and compares the advice. Lists in text get at most top rows, or all for 0.
 func NewDiff(ctx context.Context, c *diff.Comparison, gates []diff.Gate, top int) (d *Diff, err error) {
-	d = &Diff{Comparison: c, Gates: []diff.GateResult{}, top: top}
+	d = &Diff{Comparison: c, top: top}
 	for _, gate := range gates {
 		result, err := c.Check(gate)
 		if err != nil {

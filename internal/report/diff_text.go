@@ -40,14 +40,14 @@ func (d *Diff) nextCommands() block {
 	if before.Name == "-" || after.Name == "-" { // a stream is gone
 		return block{}
 	}
-	commands := []string{"hpcq tui " + text.ShellQuote(before.Name) + " " + databaseWords(after.Name, d.Steps)}
+	commands := []string{"hpcq tui " + text.ShellQuote(before.Name) + " " + databaseWords(after.Name, d.Flags)}
 	if per := d.per(); d.Options.Scaling == diff.NoScaling && len(per) > 0 {
 		commands[0] += " --per " + strings.Join(per, ",")
 	}
 	if kernels := d.Kernels(); len(kernels) > 0 && d.Metric.Name == schemas.GPUKernelTime && kernels[0].Before > 0 && kernels[0].After > 0 {
 		old, current := kernelWord(cmp.Or(kernels[0].Was, kernels[0].Name)), kernelWord(kernels[0].Name)
 		if old != "" && current != "" {
-			commands = append(commands, "hpcq kernel "+databaseWords(before.Name, d.Steps)+" "+old, "hpcq kernel "+databaseWords(after.Name, d.Steps)+" "+current)
+			commands = append(commands, "hpcq kernel "+databaseWords(before.Name, d.Flags)+" "+old, "hpcq kernel "+databaseWords(after.Name, d.Flags)+" "+current)
 		}
 	}
 	return block{title: "Next", code: strings.Join(commands, "\n"), isForScreen: true}
@@ -234,7 +234,7 @@ func abridge[T any](t *block, all []T, top int, matters func(T) bool) []T {
 		shown = shown[:min(len(shown), top)]
 	}
 	if len(shown) < len(all) {
-		t.foot = "… " + text.Integer(len(all)-len(shown)) + " more (--top 0)"
+		t.foot = moreRows(len(all) - len(shown))
 	}
 	return shown
 }

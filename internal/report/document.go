@@ -1,7 +1,6 @@
 package report
 
 import (
-	"bufio"
 	"io"
 	"slices"
 	"strings"
@@ -118,12 +117,8 @@ func (b block) writeTable(p page) {
 			laidOut = append(laidOut, append(make([]string, last), p.paint(faint, note)))
 		}
 	}
-	figures := make([]int, b.figures)
-	for i := range figures {
-		figures[i] = i
-	}
 	p.line(p.paint(bold, text.Safe(b.title)))
-	if p.proseGrid(indent, laidOut, figures...); b.foot != "" {
+	if p.proseGrid(indent, laidOut, firstColumns(b.figures)...); b.foot != "" {
 		p.line(indent + p.paint(faint, b.foot))
 	}
 }
@@ -150,9 +145,8 @@ func (d Document) WriteMarkdown(out io.Writer) error {
 			}
 		}
 	}
-	w := bufio.NewWriter(out)
-	_, _ = w.WriteString(strings.Join(parts, "\n\n") + "\n") // Flush reports any failure
-	return w.Flush()
+	_, err := io.WriteString(out, strings.Join(parts, "\n\n")+"\n")
+	return err
 }
 
 func (b block) markdownTable() string {

@@ -48,7 +48,7 @@ func (r *Report) MarshalJSON() ([]byte, error) {
 	first := r.Profile.Columns[0]
 	doc := jsonReport{
 		View: r.View, Metric: first.Metric.Name, Unit: first.Metric.Unit, Total: valueOf(first, r.Total.Inclusive),
-		ElapsedNS: r.Profile.Run.ElapsedNS, Peer: r.Profile.Peer, Peers: r.Profile.Peers, HiddenThreads: r.Profile.Hidden, Rows: []jsonRow{},
+		ElapsedNS: r.Profile.Run.ElapsedNS, Peer: r.Profile.Peer, Peers: r.Profile.Peers, HiddenThreads: r.Profile.Hidden,
 		OnlySteps: r.Profile.Run.OnlySteps, Folded: folded(r.Profile.Folded), Charge: chargedTo(r.Profile),
 	}
 	var add func(rows []*Row, depth int)

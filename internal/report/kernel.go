@@ -75,7 +75,7 @@ func (k *Kernel) WriteText(out io.Writer, screen Screen) error {
 
 // WriteMarkdown writes it as a document.
 func (k *Kernel) WriteMarkdown(out io.Writer) error {
-	return cmp.Or(writeMarkdown(out, k.sections()...), k.Accesses.writeMarkdown(out))
+	return cmp.Or(writeMarkdown(out, k.sections()), k.Accesses.writeMarkdown(out))
 }
 
 // KernelList is the kernels of a run, the hottest first. Its JSON is their briefs.
@@ -98,9 +98,11 @@ func listingWords(files []string) (words string) {
 	return words
 }
 
+const noKernels = "The run has no GPU kernels."
+
 // WriteText writes a table.
 func (l *KernelList) WriteText(out io.Writer, screen Screen) error {
-	return write(out, screen, len(l.Kernels) == 0, "The run has no GPU kernels.", func(p page) {
+	return write(out, screen, len(l.Kernels) == 0, noKernels, func(p page) {
 		shown := firstOf(l.Kernels, l.options.Top)
 		for i, line := range withRoomForNames(kernel.List(l.Kernels, shown), p.Width).Lines() {
 			if i == 0 {
@@ -109,7 +111,7 @@ func (l *KernelList) WriteText(out io.Writer, screen Screen) error {
 			p.line(gap + line)
 		}
 		p.more("  ", len(l.Kernels)-len(shown))
-		p.suggest("For one, by its number or a part of its name", "kernel", l.options, text.Safe("1"+listingWords(l.listings)))
+		p.suggest("For one, by its number or a part of its name", "kernel", l.options, "1"+listingWords(l.listings))
 	})
 }
 
@@ -137,7 +139,14 @@ func withRoomForNames(s kernel.Section, width int) kernel.Section {
 
 // WriteMarkdown writes the same table.
 func (l *KernelList) WriteMarkdown(out io.Writer) error {
-	return writeMarkdown(out, kernel.List(l.Kernels, firstOf(l.Kernels, l.options.Top)))
+	page := noKernels
+	if shown := firstOf(l.Kernels, l.options.Top); len(shown) > 0 {
+		if page = markdownTable(kernel.List(l.Kernels, shown)); len(shown) < len(l.Kernels) {
+			page += "\n\n" + moreRows(len(l.Kernels)-len(shown))
+		}
+	}
+	_, err := fmt.Fprintln(out, page)
+	return err
 }
 
 func (p page) section(s kernel.Section) {
@@ -190,7 +199,7 @@ func foldColumns(s kernel.Section, width int) (heads, tails []string) {
 	return heads, tails
 }
 
-func writeMarkdown(out io.Writer, sections ...kernel.Section) error {
+func writeMarkdown(out io.Writer, sections []kernel.Section) error {
 	var blocks []string
 	for i, s := range sections {
 		if s.Title != "" {

@@ -121,9 +121,7 @@ func (all Predictions) writeJob(p page, hasPrices bool) (hasChart bool) {
 			rows[i+1], hasChart = append(rows[i+1], bar), true
 		}
 	}
-	for i, title := range rows[0] {
-		rows[0][i] = p.paint(faint, title)
-	}
+	p.paintHeads(rows[0])
 	if len(known) > 0 {
 		p.grid("", rows, figures...)
 	}

@@ -36,9 +36,7 @@ func (e Evaluation) writeScores(p page, title string, hasPrior bool, picks map[p
 	p.line("")
 	p.prose(bold, "", title)
 	rows := [][]string{{"method", "top-1", "pairs", "MAPE", "median", "at par", "inside", "answered"}}
-	for i, title := range rows[0] {
-		rows[0][i] = p.paint(faint, title)
-	}
+	p.paintHeads(rows[0])
 	for _, s := range e.Scores {
 		if s.HasPrior != hasPrior {
 			continue

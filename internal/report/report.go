@@ -1,5 +1,5 @@
-// Package report turns a profile into the views that people read: top-down,
-// bottom-up, flat and hot path; and a database into its summary.
+// Package report writes the commands' results as text, JSON or Markdown: the views of a profile,
+// the summary, advice, analyses, kernels, comparisons, tuning and predictions.
 package report
 
 import (

@@ -65,9 +65,11 @@ func (p page) whole(content string) { _, _ = p.out.WriteString(content + "\n") }
 // more says how many rows --top has left out.
 func (p page) more(indent string, left int) {
 	if left > 0 {
-		p.line(indent + p.paint(faint, "… "+text.Integer(left)+" more (--top 0)"))
+		p.line(indent + p.paint(faint, moreRows(left)))
 	}
 }
+
+func moreRows(left int) string { return "… " + text.Integer(left) + " more (--top 0)" }
 
 // firstOf returns the rows that --top leaves.
 func firstOf[Row any](rows []Row, top int) []Row {
@@ -92,6 +94,22 @@ func (p page) wrap(sentence string, width int) []string {
 		return lines
 	}
 	return strings.Split(ansi.Hardwrap(strings.Join(lines, "\n"), width, true), "\n")
+}
+
+// paintHeads paints the titles of a table's columns, in place.
+func (p page) paintHeads(titles []string) {
+	for i, title := range titles {
+		titles[i] = p.paint(faint, title)
+	}
+}
+
+// firstColumns returns the numbers of so many, from 0.
+func firstColumns(n int) []int {
+	columns := make([]int, n)
+	for i := range columns {
+		columns[i] = i
+	}
+	return columns
 }
 
 // grid writes rows of cells in columns; those in rightAligned end flush.

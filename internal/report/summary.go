@@ -44,6 +44,8 @@ type Summary struct {
 	Functions     *Report             `json:"functions"`
 	Problems      []schemas.Problem   `json:"problems"`
 	Job
+
+	flags []string
 }
 
 // MetricTotal is a metric's sum over all threads.
@@ -55,8 +57,8 @@ type MetricTotal struct {
 	PartOf     string  `json:"part_of,omitempty"`
 }
 
-// Summarise describes db, which the user knows as name.
-func Summarise(ctx context.Context, db *rundb.DB, name string) (*Summary, error) {
+// Summarise describes db, which the user has opened by name and flags.
+func Summarise(ctx context.Context, db *rundb.DB, name string, flags ...string) (*Summary, error) {
 	profile, err := db.Profile(ctx, rundb.Selection{})
 	if err != nil {
 		return nil, err
@@ -67,7 +69,7 @@ func Summarise(ctx context.Context, db *rundb.DB, name string) (*Summary, error)
 		Ranks: run.Ranks, Processes: run.Processes, Threads: run.Threads, ActiveThreads: run.ActiveThreads, Streams: run.Streams,
 		Contexts: manifest.Rows(schemas.Contexts.Name), Spans: manifest.Rows(schemas.Spans.Name), GPUOps: manifest.Rows(schemas.GPUOps.Name),
 		Replays: manifest.Rows(schemas.KernelReplays.Name), Instructions: manifest.Rows(schemas.Instructions.Name),
-		ElapsedNS: run.ElapsedNS, Metrics: []MetricTotal{}, Problems: []schemas.Problem{},
+		ElapsedNS: run.ElapsedNS, flags: flags,
 	}
 	if s.Job, err = describeJob(ctx, db, run); err != nil {
 		return nil, err
@@ -84,11 +86,10 @@ func Summarise(ctx context.Context, db *rundb.DB, name string) (*Summary, error)
 	if len(profile.Columns) > 0 {
 		s.Paths, s.Functions = briefTree(profile), topFunctions(profile)
 	}
-	if s.Findings, s.IsAdvised, err = quickFindings(ctx, db, name); err != nil {
+	if s.Findings, s.IsAdvised, err = quickFindings(ctx, db, name, flags); err != nil {
 		return nil, err
 	}
-	problems, err := rundb.ReadAll(ctx, db, schemas.Problems)
-	s.Problems = append(s.Problems, problems...)
+	s.Problems, err = rundb.ReadAll(ctx, db, schemas.Problems)
 	return s, err
 }
 
@@ -167,18 +168,6 @@ func (s *Summary) writeContents(p page) {
 		title = s.Program + " in " + title
 	}
 	p.prose(bold, "", title)
-	who := []string{text.Count(s.Processes, "process"), text.Count(s.Threads, "thread")}
-	if loaded := s.loadedRanks(); loaded != "" {
-		who[0] = loaded
-	} else if s.Ranks > 1 {
-		who[0] = text.Count(s.Ranks, "rank")
-	}
-	if s.Threads == 0 { // only the GPU was recorded
-		who = who[:1]
-	}
-	if s.Streams > 0 {
-		who = append(who, text.Count(s.Streams, "GPU stream"))
-	}
 	what := []string{text.Count(s.Contexts, "context"), "no trace"}
 	if s.Spans > 0 {
 		what[1] = text.Count(s.Spans, "span")
@@ -189,9 +178,26 @@ func (s *Summary) writeContents(p page) {
 	if s.GPUOps > 0 {
 		what = append(what, text.Count(s.GPUOps, "GPU operation"))
 	}
-	p.prose(plain, "", strings.Join(who, ", ")+" from "+text.Count(s.Inputs, "input")+"; "+strings.Join(what, ", ")+".")
+	p.prose(plain, "", s.Members()+" from "+text.Count(s.Inputs, "input")+"; "+strings.Join(what, ", ")+".")
 	s.writeJob(p)
 	s.writeReplays(p)
+}
+
+// Members counts who was recorded, as in "1 of 8 ranks, 4 threads, 2 GPU streams".
+func (s *Summary) Members() string {
+	who := text.Count(s.Processes, "process")
+	if s.WorldSize.Value > max(s.Ranks, 1) {
+		who = text.Integer(s.Ranks) + " of " + text.Count(s.WorldSize.Value, "rank")
+	} else if s.Ranks > 1 {
+		who = text.Count(s.Ranks, "rank")
+	}
+	if s.Threads > 0 { // else only the GPU was recorded
+		who += ", " + text.Count(s.Threads, "thread")
+	}
+	if s.Streams > 0 {
+		who += ", " + text.Count(s.Streams, "GPU stream")
+	}
+	return who
 }
 
 var leadingMetrics = []string{
@@ -232,7 +238,7 @@ func (s *Summary) writeMetrics(p page) {
 }
 
 func (s *Summary) nextCommands() []string {
-	db := databaseWords(s.Database, s.OnlySteps)
+	db := databaseWords(s.Database, s.flags)
 	question := `"FROM functions ORDER BY exclusive DESC LIMIT 10"`
 	if s.has(schemas.GPUKernelTime) {
 		question = `"FROM kernels ORDER BY total_ns DESC"`

@@ -29,7 +29,7 @@ type Job struct {
 }
 
 func describeJob(ctx context.Context, db *rundb.DB, run schemas.Run) (Job, error) {
-	job := Job{WorldSize: run.WorldSize, GPUModels: []string{}, OnlySteps: run.OnlySteps}
+	job := Job{WorldSize: run.WorldSize, OnlySteps: run.OnlySteps}
 	devices, err := rundb.ReadAll(ctx, db, schemas.Devices)
 	if err != nil {
 		return job, err
@@ -56,14 +56,6 @@ func describeJob(ctx context.Context, db *rundb.DB, run schemas.Run) (Job, error
 	lower, upper := lengths[(len(lengths)-1)/2], lengths[len(lengths)/2]
 	job.Steps, job.stepRows, job.MedianStepNS = len(seen), len(steps), schemas.Some(lower+(upper-lower)/2)
 	return job, nil
-}
-
-// loadedRanks returns "1 of 8 ranks", or "" if none is known to be missing.
-func (s *Summary) loadedRanks() string {
-	if s.WorldSize.Value <= max(s.Ranks, 1) {
-		return ""
-	}
-	return text.Integer(s.Ranks) + " of " + text.Count(s.WorldSize.Value, "rank")
 }
 
 // writeJob writes the line about steps and GPUs, if there is anything to say.

@@ -7,6 +7,14 @@ import (
 	"github.com/spf13/cobra"
 )
 
+// outputFile returns the file that -o names, or "" for the standard output.
+func outputFile(path string) string {
+	if path == "-" || path == "/dev/stdout" {
+		return ""
+	}
+	return path
+}
+
 // spareInputs refuses an -o that names a file which the command reads, as a trace and its export may both end in .json.
 func spareInputs(command *cobra.Command, args []string) error {
 	path, _ := command.Flags().GetString("output") // empty if there is no such flag
