@@ -56,7 +56,7 @@ func TestFormatVersion1(t *testing.T) {
 	s.wantOutput(t, "check "+version1, ":ok$")
 	s.wantOutput(t, "summary --format json "+version1, `"program":"two_queues"`, `"inputs":20,`, `"contexts":23877,`, `"spans":8602,`, `"gpu_ops":45,`, `"elapsed_ns":1562717813,`)
 	s.wantOutput(t, "report --view flat --metric gpu_kernel_time --format json "+version1, `"total":263489654,`, `"name":"launch",[^}]*"inclusive":258720654,"exclusive":0,`)
-	s.wantOutput(t, "timeline --to 20ms --depth 0 --format json "+version1, `"name":"tick",[^}]*"ns":8400000}`, `"name":"tock",[^}]*"ns":4200000}`)
+	s.wantOutput(t, "timeline --to 20ms --depth 0 --format json "+version1, `"name":"tick",[^}]*"time_ns":8400000}`, `"name":"tock",[^}]*"time_ns":4200000}`)
 
 	stored, err := os.ReadFile(recorded(t, "../format/v1/columns.csv"))
 	mustDo(t, err)
@@ -219,11 +219,12 @@ func TestDamageGivesOneLineOrTheRightAnswer(t *testing.T) {
 		mustDo(t, err)
 		for kind, damage := range damages {
 			lines := readers[:1]
-			if name == "frames" && kind == "flipped" || *damagesAll && (kind == "flipped" || name == "manifest" || name == "spans") {
+			switch {
+			case name == "frames" && kind == "flipped", *damagesAll && (kind == "flipped" || name == "manifest" || name == "spans"):
 				lines = readers
-			} else if name == "spans" && kind == "flipped" {
+			case name == "spans" && kind == "flipped":
 				lines = readers[:2] // only a summary's findings need them
-			} else if !*damagesAll && name != "manifest" && name != "spans" {
+			case !*damagesAll && name != "manifest" && name != "spans":
 				continue
 			}
 			damage(path)

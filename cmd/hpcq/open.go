@@ -36,8 +36,12 @@ func (a *app) openDerived(ctx context.Context, path, steps string) (db *rundb.DB
 		}
 		return a.reading.applyTo(a.openStream(ctx, path, steps))
 	}
-	db, err = a.reading.applyTo(a.openWhole(ctx, path))
-	if err == nil && a.reading.alignsClocks {
+	if db, err = a.reading.applyTo(a.openWhole(ctx, path)); err != nil {
+		return nil, err
+	} else if err := a.spareFilesOf(ctx, path, db); err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	if a.reading.alignsClocks {
 		defer db.Close()
 		db, err = a.reading.applyTo(a.openAligned(ctx, path, db))
 		path += " --align-clocks"

@@ -31,6 +31,7 @@ type app struct {
 	limits         limits
 	steps          stepFlag
 	reading        readingFlags
+	replaced       os.FileInfo // the file that -o names, if there is one yet
 	// showsProblems says that the result will list an ingest's problems on the screen, so stderr need not.
 	showsProblems bool
 }
@@ -103,7 +104,7 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root.SetErr(stderr)
 	started := false // what fails before a command starts is the command line's fault
 	root.PersistentPreRunE = func(command *cobra.Command, args []string) error {
-		err := cmp.Or(a.limits.apply(), spareInputs(command, args))
+		err := cmp.Or(a.limits.apply(), a.spareInputs(command, args))
 		started, a.reading.tempDir = err == nil, a.limits.TempDir
 		return err
 	}

@@ -33,7 +33,7 @@ var rules = []struct {
 }{
 	{name: "schemas and cct build on nothing", packages: `schemas|cct`, never: own},
 	{name: "trace builds on cct", packages: `trace`, never: own, but: `cct`},
-	{name: "the sink knows no reader", packages: `ingest/internal/sink`, never: own, but: `schemas|cct|trace|ingest/internal/spool`},
+	{name: "the sink knows no reader", packages: `ingest/internal/sink`, never: own, but: `schemas|cct|trace|ingest/internal/spool|internal/(limits|text)`},
 	{
 		name: "readers know nothing of storage", packages: `ingest/internal`, except: `ingest/internal/(tables|fixture|ingesttest)`,
 		never: `ingest$|ingest/internal/tables|internal/(parquetio|store)|` + arrow + `/v\d+/parquet|` + duckDB, isDeep: true,

@@ -10,10 +10,9 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/decimal128"
-)
 
-// digitsKey marks a text column that holds integers too large for any Arrow type.
-const digitsKey = "hpcq:digits"
+	"github.com/hpcq/hpcq/internal/sqltext"
+)
 
 func isNumber(t arrow.DataType) bool {
 	return arrow.IsInteger(t.ID()) || arrow.IsFloating(t.ID()) || arrow.IsDecimal(t.ID())
@@ -22,7 +21,7 @@ func isNumber(t arrow.DataType) bool {
 func numberColumns(schema *arrow.Schema) []bool {
 	numbers := make([]bool, schema.NumFields())
 	for i, field := range schema.Fields() {
-		numbers[i] = isNumber(field.Type) || field.Metadata.FindKey(digitsKey) >= 0
+		numbers[i] = isNumber(field.Type) || field.Metadata.FindKey(sqltext.DigitsKey) >= 0
 	}
 	return numbers
 }

@@ -1,7 +1,6 @@
 package sink
 
 import (
-	"math"
 	"sync"
 	"sync/atomic"
 
@@ -61,10 +60,7 @@ func (t *sharedTree) listed(step Step) (id cct.ID, length int) {
 	return id, length
 }
 
-// context returns the context that a step leads to, adding it if it is new.
-func (t *sharedTree) context(step Step) cct.ID { return t.within(math.MaxInt32, step) }
-
-// within is context, but returns cct.None rather than add one below a depth.
+// within returns the context that a step leads to, adding it if it is new; or cct.None rather than add one below a depth.
 func (t *sharedTree) within(depth int32, step Step) cct.ID {
 	t.mu.Lock()
 	defer t.mu.Unlock()

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strconv"
 
 	"github.com/hpcq/hpcq/ingest/internal/publish"
 	"github.com/hpcq/hpcq/internal/interval"
@@ -16,17 +17,34 @@ type aligned struct {
 	*excerpt
 	offsets            map[int32]int64 // by rank
 	byProfile, byInput map[int32]int64
+	byProcess          map[recordedProcess]int64
+}
+
+// recordedProcess is a process as counters and marks name it.
+type recordedProcess struct {
+	input int32
+	pid   string
+}
+
+func (a aligned) offsetOf(input int32, pid string) int64 {
+	if offset, ok := a.byProcess[recordedProcess{input, pid}]; ok {
+		return offset
+	}
+	return a.byInput[input]
 }
 
 // WriteAligned writes a copy of whole in which each rank's times are earlier by its offset.
 func WriteAligned(ctx context.Context, whole *store.DB, offsets map[int32]int64, staging *publish.Staging) error {
-	a := aligned{&excerpt{Database: &Database{}, whole: whole}, offsets, map[int32]int64{}, map[int32]int64{}}
+	a := aligned{&excerpt{Database: &Database{}, whole: whole}, offsets, map[int32]int64{}, map[int32]int64{}, map[recordedProcess]int64{}}
 	if err := a.load(ctx); err != nil {
 		return err
 	}
 	for id := range a.rows {
 		if p := &a.rows[id]; p.Rank.Valid {
 			a.byProfile[p.ID], a.byInput[p.InputID] = offsets[p.Rank.Value], offsets[p.Rank.Value]
+			if p.PID.Valid {
+				a.byProcess[recordedProcess{p.InputID, strconv.FormatInt(p.PID.Value, 10)}] = offsets[p.Rank.Value]
+			}
 			shift(a.byProfile[p.ID], &p.StartNS.Value, &p.EndNS.Value)
 		}
 	}
@@ -106,8 +124,8 @@ func (a aligned) writeTimes(ctx context.Context, files *fileSet) error {
 			}
 		}),
 		writeShifted(ctx, a, files, schemas.MemoryEvents, func(e *schemas.MemoryEvent) { shift(a.byProfile[e.ProfileID], &e.TimeNS) }),
-		writeShifted(ctx, a, files, schemas.Counters, func(c *schemas.Counter) { shift(a.byInput[c.InputID], &c.TimeNS) }),
-		writeShifted(ctx, a, files, schemas.Marks, func(m *schemas.Mark) { shift(a.byInput[m.InputID], &m.StartNS, &m.EndNS.Value) }),
+		writeShifted(ctx, a, files, schemas.Counters, func(c *schemas.Counter) { shift(a.offsetOf(c.InputID, c.PID), &c.TimeNS) }),
+		writeShifted(ctx, a, files, schemas.Marks, func(m *schemas.Mark) { shift(a.offsetOf(m.InputID, m.PID), &m.StartNS, &m.EndNS.Value) }),
 	)
 }
 

@@ -9,9 +9,6 @@ import (
 	"github.com/hpcq/hpcq/internal/sqltext"
 )
 
-// digitsKey marks a text column that holds integers too large for any Arrow type.
-const digitsKey = "hpcq:digits"
-
 // survivesArrow reports whether DuckDB exports a type with its meaning. It turns
 // the greatest UHUGEINT into -1, drops a time's zone, and leaves others as raw bytes.
 func survivesArrow(t capi.LogicalType) bool {

@@ -6,6 +6,8 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 	capi "github.com/duckdb/duckdb-go-bindings"
+
+	"github.com/hpcq/hpcq/internal/sqltext"
 )
 
 // Rows is a result that is computed as it is read. It is an array.RecordReader
@@ -34,7 +36,7 @@ func (c *Conn) newRows(ctx context.Context, result *capi.Result, digits []int) (
 	}
 	fields := schema.Fields()
 	for _, i := range digits {
-		fields[i].Metadata = arrow.NewMetadata([]string{digitsKey}, []string{"true"})
+		fields[i].Metadata = arrow.NewMetadata([]string{sqltext.DigitsKey}, []string{"true"})
 	}
 	schema = arrow.NewSchema(fields, nil)
 	fetch := func() (arrow.RecordBatch, error) {
