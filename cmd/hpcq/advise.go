@@ -45,7 +45,7 @@ findings, not_checked and ranked_windows.`,
 			return err
 		}
 		advice.Top = top
-		if advice.AddListings(a.reading.listings); *brief {
+		if report.AddListings(advice.Findings, a.reading.listings); *brief {
 			return advice.WriteBrief(a.stdout)
 		}
 		return a.print(*format, advice, advice.WriteText)

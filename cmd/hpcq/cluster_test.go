@@ -140,6 +140,7 @@ func TestOnSpark(t *testing.T) {
 	}
 
 	c.wantFailure(c.command("ingest", "absent", "--engine", engine, "--shards", "1"), "absent: no such file or directory")
+	tryListed(t, "clusters.md", "--engine ", "engine="+engine, "spark://head:15002", engine)
 	c.compareViews(engine)
 	c.compareCookbook(engine)
 	c.wantFailure(c.command("sql", "one", "--engine", engine, "WITH x AS (FROM run) INSERT /**/ INTO run FROM x"), "runs only queries")

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -11,20 +12,20 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"github.com/hpcq/hpcq/internal/text"
 )
 
-// notRun are the manual's commands of which only hpcq's flags are checked, by a part of their text.
+// notRun are the manual's commands of which TestManual checks only hpcq's flags, by a part of their text.
 var notRun = []string{
 	// These build, test or measure hpcq itself, or install what it needs.
 	"go run ./bench", "go test ", "go install ", ".ci/run", "scripts/release", "scripts/fuzz", "apt install ",
 	// scripts/release checks and unpacks the archive that it makes.
 	"sha256sum --check", "tar xzf hpcq-",
-	// These have tests of their own, which set up Spark, MPI and Oclgrind.
-	"--engine ", "scripts/local-spark", "mpirun ", "record --values",
-	// It takes minutes, and the benchmark runs it.
-	"hpcq tune examples/tune",
-	// It is another program, and the diagram of docs/architecture.md is none.
-	"duckdb -c", " -> ",
+	// The tests that set up Spark, Oclgrind, perf and DuckDB's own program run these, through tryListed.
+	"--engine ", "scripts/local-spark", "record --values", "hpcq tune examples/tune", "duckdb -c",
+	// The diagram of docs/architecture.md.
+	" -> ",
 }
 
 // foreignFlags are the flags of other programs that running text names by themselves.
@@ -71,6 +72,47 @@ func TestManual(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+// tryListed runs those commands of a page that hold a part of notRun, each after a prelude, with all of the machine's programs.
+func tryListed(t *testing.T, page, part, prelude string, replacements ...string) (stdout string) {
+	t.Helper()
+	content, err := os.ReadFile("../../docs/" + page)
+	lines := regexp.MustCompile(`(?m)^    .*`+regexp.QuoteMeta(part)+`.*$`).FindAllString(string(content), -1)
+	if err != nil || len(lines) == 0 {
+		t.Fatalf("%s has no command with %s: %v", page, part, err)
+	}
+	for _, line := range lines {
+		line = strings.NewReplacer(replacements...).Replace(line)
+		out, err := newDesk(t, line).run("PATH=" + text.ShellQuote(filepath.Dir(binary(t))+":"+os.Getenv("PATH")) + "\n" + prelude + "\n" + line)
+		if stdout += out; err != nil {
+			t.Errorf("%s: %v", line, err)
+		}
+	}
+	return stdout
+}
+
+func TestDuckDBAloneReadsADatabase(t *testing.T) {
+	t.Parallel()
+	if _, err := exec.LookPath("duckdb"); err != nil {
+		t.Skip("duckdb is not installed")
+	}
+	if out := tryListed(t, "database.md", "duckdb -c", ""); !strings.Contains(out, "start_ns") {
+		t.Errorf("got %s", out)
+	}
+}
+
+func TestTheExampleOfTuning(t *testing.T) {
+	t.Parallel()
+	if err := exec.Command("perf", "record", "-N", "-e", "cpu-clock", "-o", filepath.Join(t.TempDir(), "probe"), "true").Run(); err != nil {
+		t.Skip("perf cannot record here:", err)
+	}
+	// The whole sweep takes a minute, and the benchmark runs it.
+	shorten := "mkdir examples; cp -r " + text.ShellQuote(recorded(t, "../../examples/tune")) + ` examples
+		sed -i 's/pairs: .*/pairs: 5/; s/PARTS: .*/PARTS: [4]/' examples/tune/tune.yaml`
+	if out := tryListed(t, "tune.md", "hpcq tune examples/tune", shorten); !strings.Contains(out, "PARTS=4") {
+		t.Errorf("got %s", out)
 	}
 }
 

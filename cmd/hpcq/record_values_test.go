@@ -14,6 +14,7 @@ import (
 	"github.com/hpcq/hpcq/internal/advise"
 	"github.com/hpcq/hpcq/internal/cache"
 	"github.com/hpcq/hpcq/internal/record"
+	"github.com/hpcq/hpcq/internal/text"
 	"github.com/hpcq/hpcq/schemas"
 )
 
@@ -42,6 +43,11 @@ func TestRecordValues(t *testing.T) {
 				return nil
 			},
 		})
+	})
+
+	t.Run("manual", func(t *testing.T) {
+		program := text.ShellQuote(filepath.Join(programs, "backprop")) + " " + text.ShellQuote(filepath.Join(sources, "backprop.cl")) + " 16"
+		tryListed(t, "values.md", "record --values", "HPCQ_CACHE="+text.ShellQuote(shared.Dir), "./opencl-program", program)
 	})
 
 	rulesFound := func(t *testing.T, args ...string) (rules []string) {

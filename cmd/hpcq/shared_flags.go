@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"regexp"
 	"strconv"
@@ -38,6 +39,16 @@ func addCount(command *cobra.Command, count *int, name string, initial int, usag
 	addParsed(command, name, usage, strconv.Itoa(initial), func(value string) (err error) {
 		if *count, err = strconv.Atoi(value); err != nil || *count < 0 {
 			return errors.New("it takes a whole number from 0 on")
+		}
+		return nil
+	})
+}
+
+func addCountWithin(command *cobra.Command, count *int, name string, initial, least, most int, usage string) {
+	*count = initial
+	addParsed(command, name, usage, strconv.Itoa(initial), func(value string) (err error) {
+		if *count, err = strconv.Atoi(value); err != nil || *count < least || *count > most {
+			return fmt.Errorf("it takes a whole number from %d to %d", least, most)
 		}
 		return nil
 	})

@@ -35,5 +35,6 @@ func (a *app) summarise(ctx context.Context, path string, format resultFormat, l
 	if err != nil {
 		return err
 	}
+	report.AddListings(summary.Findings, a.reading.listings)
 	return a.print(format, summary, func(out io.Writer, screen report.Screen) error { return summary.WriteText(out, screen, listProblems) })
 }

@@ -45,8 +45,8 @@ and says that it is approximate. To zoom and pan, run hpcq tui and press 5.`,
 		Args:       oneDatabase,
 	}
 	flags := command.Flags()
-	flags.IntVar(&options.Width, "width", 0, "draw `N` columns (default: the terminal's, or 160 for a file)")
-	flags.IntVar(&options.Rows, "rows", 32, "fold the lanes into at most `N` rows")
+	addCountWithin(command, &options.Width, "width", 0, minTimelineWidth, maxTimelineWidth, "draw `N` columns (default: the terminal's, or 160 for a file)")
+	addCountWithin(command, &options.Rows, "rows", 32, 1, maxTimelineRows, "fold the lanes into at most `N` rows")
 	addWindow(command, &options.From, &options.To)
 	addCount(command, &options.Depth, "depth", 0, "colour by the function `N` calls deep, or by the innermost for 0 (default: where the run has phases)")
 	addRanks(command, &options.Ranks)
@@ -68,9 +68,6 @@ and says that it is approximate. To zoom and pan, run hpcq tui and press 5.`,
 			options.Width = imageTimelineWidth
 		default:
 			options.Width = min(max(cmp.Or(widthOf(a.stdout), pipedTimelineWidth), minTimelineWidth), maxTimelineWidth)
-		}
-		if err := checkTimelineOptions(options); err != nil {
-			return err
 		}
 		if !flags.Changed("depth") {
 			options.Depth = picture.AutomaticDepth
@@ -97,16 +94,6 @@ and says that it is approximate. To zoom and pan, run hpcq tui and press 5.`,
 		return output.WriteFile(path, func(out io.Writer) error { return writeImage(out, sheet.Draw(palette.New(dark, false)), dark) })
 	}
 	return command
-}
-
-func checkTimelineOptions(o picture.Options) error {
-	switch {
-	case o.Width < minTimelineWidth || o.Width > maxTimelineWidth:
-		return usageErrorf("--width must be from %d to %d", minTimelineWidth, maxTimelineWidth)
-	case o.Rows < 1 || o.Rows > maxTimelineRows:
-		return usageErrorf("--rows must be from 1 to %d", maxTimelineRows)
-	}
-	return nil
 }
 
 func (a *app) printSheet(sheet *picture.Sheet, dark bool) error {

@@ -64,10 +64,10 @@ func (a *Advice) runnable(command string) string {
 }
 
 // AddListings puts the files that the user gave with --sass into the commands that need them.
-func (a *Advice) AddListings(files []string) {
-	for i, f := range a.Findings {
+func AddListings(findings []schemas.Finding, files []string) {
+	for i, f := range findings {
 		if f.Speedup.Valid {
-			a.Findings[i].Command += listingWords(files)
+			findings[i].Command += listingWords(files)
 		}
 	}
 }
