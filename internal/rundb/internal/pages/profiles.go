@@ -11,7 +11,7 @@ func EachProfile(db *store.DB, visit func(*schemas.Profile) error) error {
 	t := newTable[schemas.Profile, schemas.Profile](db, schemas.Profiles, 0, nil)
 	groups, err := t.groups()
 	if err != nil {
-		return t.damaged(err)
+		return err
 	}
 	var reader parquetio.PageReader[schemas.Profile]
 	for _, group := range groups {

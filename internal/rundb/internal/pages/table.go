@@ -42,7 +42,7 @@ func newTable[Row, Item any](db *store.DB, stored schemas.TableOf[Row], cacheByt
 			}
 			groups, err := parquetio.OpenGroups(db.File(file), file.Bytes, stored, append([]string{"profile_id"}, keys...)...)
 			if err != nil {
-				return nil, err
+				return nil, t.damaged(err)
 			}
 			all = append(all, groups...)
 		}
@@ -55,7 +55,7 @@ func newTable[Row, Item any](db *store.DB, stored schemas.TableOf[Row], cacheByt
 func (t *table[Row, Item]) find(profile int32, wanted func(bounds) bool) (found []*parquetio.Page[Row], _ error) {
 	groups, err := t.groups()
 	if err != nil {
-		return nil, t.damaged(err)
+		return nil, err
 	}
 	id := int64(profile)
 	for _, group := range groups[sort.Search(len(groups), func(i int) bool { return groups[i].Bounds[0].Max >= id }):] {
