@@ -173,6 +173,7 @@ func FuzzResolve(f *testing.F) {
 	for offset := 0; offset < len(whole); offset += 97 {
 		f.Add(uint16(offset), []byte{0xff, 0xff, 0xff, 0xff})
 	}
+	f.Add(uint16(14379), []byte("\xff\xbak'\xff\xda<\xcb\xff\xda\xff")) // a line table of countless files
 	path := filepath.Join(f.TempDir(), "inlined")
 	f.Fuzz(func(t *testing.T, offset uint16, patch []byte) {
 		data := slices.Clone(whole)

@@ -13,6 +13,7 @@ type debugInfo struct {
 	data       *dwarf.Data
 	size       int // of .debug_info
 	strings    []byte
+	lines      []byte
 	units      []*unit // by offset
 	supplement *debugInfo
 	lookup     *dwarf.Reader
@@ -37,7 +38,7 @@ func readDebugInfo(img *image) (*debugInfo, error) {
 		}
 		sections[name] = contents
 	}
-	info := &debugInfo{size: len(sections["info"]), strings: sections["str"]}
+	info := &debugInfo{size: len(sections["info"]), strings: sections["str"], lines: sections["line"]}
 	if info.size == 0 {
 		return info, nil // a supplement may hold strings alone
 	}
@@ -106,6 +107,11 @@ func (r reference) read() (*dwarf.Entry, *unit) {
 // lineReader returns nil if the unit has no line table.
 func (u *unit) lineReader() (*dwarf.LineReader, error) {
 	u.paths = map[*dwarf.LineFile]string{}
+	if at, ok := u.root.Val(dwarf.AttrStmtList).(int64); ok && at >= 0 && at < int64(len(u.info.lines)) {
+		if err := checkLineHeader(u.info.lines[at:]); err != nil {
+			return nil, err
+		}
+	}
 	lines, err := u.info.data.LineReader(u.root)
 	if lines != nil {
 		u.files = lines.Files()
