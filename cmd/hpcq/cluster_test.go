@@ -1,7 +1,9 @@
 package main
 
 import (
+	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -107,6 +109,45 @@ func TestUnderMPI(t *testing.T) {
 		t.Errorf("no part was kept:\n%s", log)
 	}
 	c.wantSame("mpi")
+}
+
+func TestASecondLauncherLeavesThePartsOfTheFirstAlone(t *testing.T) {
+	t.Parallel()
+	c := newOnCluster(t)
+	const launcher = "PMI_RANK=0 PMI_SIZE=1"
+	start := func(command *exec.Cmd, until string) (log *bufio.Scanner) {
+		pipe, err := command.StderrPipe()
+		if err = cmp.Or(err, command.Start()); err != nil {
+			t.Fatal(err)
+		}
+		for log = bufio.NewScanner(pipe); !strings.Contains(log.Text(), until); {
+			if !log.Scan() {
+				t.Errorf("%s never said %q", command, until)
+				break
+			}
+		}
+		return log
+	}
+	finish := func(command *exec.Cmd, log *bufio.Scanner) (said string, _ error) {
+		for log.Scan() {
+			said += log.Text()
+		}
+		return said, command.Wait()
+	}
+	first := c.ingest("both", "--launcher", launcher+` sh -c '"$@" && echo paused && until [ -e resume ]; do sleep 0.05; done' sh`)
+	firstLog := start(first, "paused")
+	second := c.command("ingest", c.inputs[0], "-o", "both", "--launcher", launcher)
+	secondLog := start(second, "waiting for another ingest")
+	if err := os.WriteFile(filepath.Join(c.dir, "resume"), nil, 0o666); err != nil {
+		t.Fatal(err)
+	}
+	if said, err := finish(first, firstLog); err != nil {
+		t.Errorf("the first: %v: %s", err, said)
+	}
+	if said, err := finish(second, secondLog); err == nil || !strings.Contains(said, "--force") {
+		t.Errorf("the second: %v: %s", err, said)
+	}
+	c.wantSame("both")
 }
 
 // forSmallData spares the time of compiling what runs once, on a few rows.

@@ -15,6 +15,7 @@ import (
 
 	"github.com/hpcq/hpcq/ingest"
 	"github.com/hpcq/hpcq/internal/cluster"
+	"github.com/hpcq/hpcq/internal/scratch"
 	"github.com/hpcq/hpcq/internal/spark"
 	"github.com/hpcq/hpcq/schemas"
 )
@@ -70,6 +71,19 @@ func (a *app) ingestOnCluster(command *cobra.Command, f *clusterFlags, inputs []
 	if err = cmp.Or(err, ingest.CheckDestination(dest, options.Force)); err != nil {
 		return err
 	}
+	absolute, err := filepath.Abs(dest)
+	if err != nil {
+		return err
+	}
+	parts := absolute + ".parts"
+	release, err := scratch.Claim(ctx, parts, func() { a.note("waiting for another ingest that makes " + dest) })
+	if err != nil {
+		return err
+	}
+	defer release()
+	if err := ingest.CheckDestination(dest, options.Force); err != nil { // the other may have made it
+		return err
+	}
 	var workers cluster.Workers = cluster.Launcher{Command: f.launcher, Log: a.stderr}
 	if *f.engine != "" {
 		session, err := spark.Open(*f.engine)
@@ -79,11 +93,6 @@ func (a *app) ingestOnCluster(command *cobra.Command, f *clusterFlags, inputs []
 		defer session.Close()
 		workers = &cluster.Spark{Session: session, Shards: f.shards}
 	}
-	absolute, err := filepath.Abs(dest)
-	if err != nil {
-		return err
-	}
-	parts := absolute + ".parts"
 	shardFlags := givenFlags(command, func(name string) bool {
 		return !slices.Contains([]string{"output", "force", "strict", "format", "step", "launcher", "engine", "shards"}, name)
 	})
