@@ -19,11 +19,12 @@ func addAccessFlags(command *cobra.Command) *report.AccessOptions {
 	flags.Int32Var(&o.Line, "line", 0, "map only the source line `N`")
 	flags.Int64Var(&o.RowLength, "row-length", 0, "draw flat buffers as rows of `N` elements")
 	command.PreRunE = func(_ *cobra.Command, args []string) error {
-		if min(int64(o.Launch), int64(o.Line), o.RowLength) < 0 {
+		switch {
+		case min(int64(o.Launch), int64(o.Line), o.RowLength) < 0:
 			return usageErrorf("--launch, --line and --row-length take numbers from 1 on")
-		} else if o.RowLength > accessmap.LongestRow {
+		case o.RowLength > accessmap.LongestRow:
 			return usageErrorf("--row-length must be at most %d", accessmap.LongestRow)
-		} else if len(args) < 2 && slices.ContainsFunc([]string{"launch", "instance", "line", "row-length"}, flags.Changed) {
+		case len(args) < 2 && slices.ContainsFunc([]string{"launch", "instance", "line", "row-length"}, flags.Changed):
 			return usageErrorf("--launch, --instance, --line and --row-length need the name of a kernel")
 		}
 		return nil

@@ -9,7 +9,7 @@ import (
 	"unicode/utf8"
 )
 
-// DigitsKey, in the metadata of a result's text column, says that it holds integers too large for any Arrow type.
+// DigitsKey is in the metadata of a result's text column that holds integers too large for any Arrow type.
 const DigitsKey = "hpcq:digits"
 
 // Kind is the kind of a token.
