@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"syscall"
 )
 
 const (
@@ -25,6 +26,7 @@ func (b bench) verdicts() error {
 		return err
 	}
 	load := exec.Command("sh", "-c", "while :; do :; done")
+	load.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	if err := load.Start(); err != nil {
 		return err
 	}

@@ -43,10 +43,14 @@ const noKey = -1
 const mostKnown = 1 << 15
 
 func (t *Timeline) newPainter(marks *Marks) *painter {
-	return &painter{
+	p := &painter{
 		Timeline: t, marks: marks, keys: map[functionKey]int32{},
 		known: make([]shown, min(len(t.nodes), mostKnown)), byFrame: make([]int32, min(len(t.Tree.Frames()), mostKnown)),
 	}
+	// A fresh page that is read before it is written faults twice, and interrupts the other cores.
+	clear(p.known)
+	clear(p.byFrame)
+	return p
 }
 
 func (t *Timeline) colouringOf(row Row, lane int) colouring {
