@@ -198,6 +198,9 @@ func (s *Session) reword(err error) error {
 		}
 		return path
 	})
+	if file := s.files[descriptorPath.FindString(err.Error())]; file != nil && strings.HasPrefix(message, "Permission Error") {
+		return fmt.Errorf("%s was moved while it was open: open it again under its new name", file.Name())
+	}
 	if strings.HasPrefix(message, "Out of Memory Error") {
 		first, _, _ := strings.Cut(message, "\n")
 		message = first + "\nRaise --memory, lower -j, or give --tmp a folder with more room."

@@ -125,6 +125,16 @@ func TestSessionSurvivesReplacement(t *testing.T) {
 	f.expect(t, "SELECT path FROM paths('fib') ORDER BY path", "main > fib")
 }
 
+func TestSessionSaysThatItsDatabaseWasMoved(t *testing.T) {
+	f := newSQLFixture(t)
+	if err := os.Rename(f.db.Dir(), f.db.Dir()+"-moved"); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := f.first(t.Context(), "FROM spans"); err == nil || !strings.Contains(err.Error(), f.db.Dir()) || !strings.Contains(err.Error(), "was moved") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestSessionStreams(t *testing.T) {
 	f := newSQLFixture(t)
 	f.expect(t, "FROM range(1000000000000000)", "0")
