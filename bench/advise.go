@@ -32,7 +32,7 @@ func (b bench) windows() error {
 		if err != nil {
 			return err
 		}
-		c, err := once("env", "HPCQ_CACHE="+filepath.Join(b.work, "cache"), b.hpcq, "advise", name+".json.gz", "--windows", "1000000", "--format", "json")
+		c, err := once("env", "HPCQ_CACHE="+filepath.Join(b.work, "cache"), b.hpcq, "advise", name+".json.gz", "--windows", "0", "--format", "json")
 		var advice struct{ Windows []rankedStep }
 		if err := cmp.Or(err, json.Unmarshal([]byte(c.stdout), &advice)); err != nil {
 			return err

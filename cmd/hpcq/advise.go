@@ -1,7 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
+	"math"
 
 	"github.com/spf13/cobra"
 
@@ -27,7 +29,7 @@ findings, not_checked and ranked_windows.`,
 	}
 	var top, windows int
 	addTop(command, &top, 0)
-	addCount(command, &windows, "windows", 5, "list the `N` worst windows")
+	addCount(command, &windows, "windows", 5, "list the `N` worst windows, or all for 0")
 	brief := command.Flags().Bool("brief", false, fmt.Sprintf("write the worst windows and findings as plain text of at most %d bytes", report.BriefBytes))
 	format := addResultFormat(command)
 
@@ -40,7 +42,7 @@ findings, not_checked and ranked_windows.`,
 			return err
 		}
 		defer db.Close()
-		advice, err := report.Advise(command.Context(), db, args[0], windows, a.runFlags()...)
+		advice, err := report.Advise(command.Context(), db, args[0], cmp.Or(windows, math.MaxInt), a.runFlags()...)
 		if err != nil {
 			return err
 		}
