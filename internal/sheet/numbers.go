@@ -159,10 +159,10 @@ func (s *Sheet) Number(cell string, scale int) schemas.Null[float64] {
 // Integer returns the whole number in a column; NULL for a blank. Anything else is a fault.
 func (s *Sheet) Integer(column int) schemas.Null[int64] {
 	cell := s.Cell(column)
-	if value, err := strconv.ParseInt(cell, 10, 64); err == nil {
-		return schemas.Some(value)
-	} else if IsBlank(cell) {
+	if IsBlank(cell) { // first, as every absent column is, and a failed parse allocates
 		return schemas.Null[int64]{}
+	} else if value, err := strconv.ParseInt(cell, 10, 64); err == nil {
+		return schemas.Some(value)
 	}
 	d, ok := s.decimal(cell)
 	if ok && d.hasExponent && d.exponent > 0 {
